@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(curvet VERSION 0.1.0 LANGUAGES C ASM)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
+  set(service_default ON)
+else()
+  set(service_default OFF)
+endif()
+option(CURVET_SERVICE "Build the server and the CLI" ${service_default})
+option(CURVET_TESTS "Add the tests and benchmarks as targets" OFF)
+option(CURVET_CHECKED "Assert the core's stated bounds; not constant time" OFF)
+option(CURVET_LIMB32 "Use 32-bit limbs on a 64-bit machine, to test them" OFF)
+option(CURVET_SANITIZE "Build with ASan and UBSan" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/settings.cmake)
+endif()
+
+add_subdirectory(core)
+
+if(CURVET_SERVICE OR CURVET_TESTS)
+  enable_language(CXX)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+  find_package(OpenSSL REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+endif()
+
+if(CURVET_SERVICE)
+endif()
+
+if(CURVET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

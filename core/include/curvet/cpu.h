@@ -1,0 +1,28 @@
+/* The choice of back end on x86-64. Other targets choose when they are compiled, and report no
+ * features. Every back end gives the same results, so a change is safe at any time. */
+#ifndef CURVET_CPU_H
+#define CURVET_CPU_H
+
+#include "curvet/base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+  CURVET_CPU_PORTABLE = 0,
+  CURVET_CPU_AVX2 = 1 << 0, /* with BMI1 and BMI2 */
+  CURVET_CPU_ADX = 1 << 1,  /* with BMI1 and BMI2 */
+};
+
+/* The features in use: all that the processor has, until curvet_cpu_use is called. */
+unsigned curvet_cpu_features(void);
+
+/* Uses exactly `features` from now on. The processor must have them; this is not checked, because
+ * some emulators run instructions that they do not report. */
+void curvet_cpu_use(unsigned features);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

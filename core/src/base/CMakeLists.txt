@@ -1,0 +1,1 @@
+curvet_core_sources(base.c cpu.c)

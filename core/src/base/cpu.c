@@ -1,0 +1,51 @@
+#include "curvet/cpu.h"
+
+#include "base/arch.h"
+
+#ifdef CURVET_X86_64
+#include <cpuid.h>
+
+enum { CHOSEN = 1 << 30 }; /* keeps a state with no features apart from an unset one */
+
+unsigned curvet_cpu_state;
+
+static bool system_saves_ymm(void) {
+  unsigned eax, ebx, ecx, edx;
+  if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_OSXSAVE)) return false;
+  __asm__("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
+  return (eax & 6) == 6;
+}
+
+static unsigned detect(void) {
+  unsigned eax, ebx, ecx, edx, features = 0;
+  if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx)) return 0;
+  if (!(ebx & bit_BMI) || !(ebx & bit_BMI2)) return 0;
+  if ((ebx & bit_AVX2) && system_saves_ymm()) features |= CURVET_CPU_AVX2;
+  if (ebx & bit_ADX) features |= CURVET_CPU_ADX;
+  return features;
+}
+
+unsigned curvet_cpu_features(void) {
+  unsigned state = __atomic_load_n(&curvet_cpu_state, __ATOMIC_RELAXED);
+  if (state == 0) {
+    unsigned detected = detect() | CHOSEN;
+    /* A failed exchange leaves another thread's choice in `state`. */
+    if (__atomic_compare_exchange_n(&curvet_cpu_state, &state, detected, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED)) {
+      state = detected;
+    }
+  }
+  return state & ~(unsigned)CHOSEN;
+}
+
+void curvet_cpu_use(unsigned features) {
+  __atomic_store_n(&curvet_cpu_state, features | CHOSEN, __ATOMIC_RELAXED);
+}
+
+#else
+
+unsigned curvet_cpu_features(void) { return CURVET_CPU_PORTABLE; }
+
+void curvet_cpu_use(unsigned features) { (void)features; }
+
+#endif

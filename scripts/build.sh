@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# One build tree for each target: build/ (this machine), build/m0 and build/wasm.
+
+BUILD_PACKAGES=(build-essential cmake ninja-build ccache pkg-config)
+SERVICE_PACKAGES=(
+  grpc-proto libabsl-dev libboost-dev libcli11-dev libgrpc++-dev libgrpc-dev libprotobuf-dev
+  libsodium-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev libutf8proc-dev
+  nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc
+)
+TEST_PACKAGES=(
+  libargon2-dev libgmock-dev libgmp-dev libgtest-dev libsodium-dev libssl-dev libunicorn-dev
+  nlohmann-json3-dev
+)
+
+# configure DIR [CMAKE_FLAG...] shows CMake's output only if it fails.
+configure() {
+  local dir=$1
+  shift
+  mkdir -p "$dir"
+  cmake -S . -B "$dir" -G Ninja "$@" >"$dir/configure.log" 2>&1 || {
+    cat "$dir/configure.log" >&2
+    fail "CMake could not configure $dir"
+  }
+}
+
+# compile DIR [TARGET...]
+compile() {
+  local dir=$1
+  shift
+  ninja -C "$dir" -j "${CURVET_JOBS:-$(getconf _NPROCESSORS_ONLN)}" "$@" >&2
+}
+
+build_service() {
+  install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}"
+  say "Building the server and the CLI"
+  configure build
+  compile build
+}
+
+build_firmware() {
+  install_packages "${BUILD_PACKAGES[@]}" gcc-arm-none-eabi libnewlib-arm-none-eabi
+  say "Building for the Cortex-M0+"
+  configure build/m0 --toolchain "$PWD/cmake/armv6m.cmake"
+  compile build/m0
+}
+
+build_browser() { :; }
+
+# Adds the tests and benchmarks to build/. They are compiled only when named as targets.
+configure_tests() {
+  install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  configure build -DCURVET_TESTS=ON
+}
+
+build_bench_x86() {
+  configure_tests
+  compile build curvet_bench
+}

@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# The suites of ./run test and the checks of ./run lint.
+
+run_ctest() { ctest --test-dir "$1" --output-on-failure --no-tests=error -j 2; }
+
+test_unit() {
+  build_firmware
+  configure_tests
+  say "Running the unit tests"
+  compile build unit_tests
+  run_ctest build
+}
+
+# The core alone, on the 32-bit limbs that ARM and WebAssembly use, asserting every stated bound.
+test_limb32() {
+  install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  say "Testing the core with 32-bit limbs"
+  configure build/limb32 -DCURVET_SERVICE=OFF -DCURVET_TESTS=ON -DCURVET_LIMB32=ON \
+    -DCURVET_CHECKED=ON
+  compile build/limb32 unit_tests
+  run_ctest build/limb32
+}
+
+test_constant_time() { :; }
+
+# run_e2e DIR drives the curvetd and curvet of DIR from outside.
+run_e2e() {
+  install_web_tools
+  CURVET_BIN=$PWD/$1 node --test --test-concurrency=2 tests/e2e/*.test.mjs
+}
+
+test_e2e() {
+  run_steps build "service firmware browser"
+  say "Running the end-to-end tests"
+  run_e2e build/bin
+}
+
+test_sanitizers() {
+  install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  say "Testing the core and the server under ASan and UBSan"
+  configure build/sanitize -DCURVET_TESTS=ON -DCURVET_SANITIZE=ON -DCURVET_CHECKED=ON
+  compile build/sanitize unit_tests
+  run_ctest build/sanitize
+}
+
+# sources PATTERN... lists the project's files, NUL-separated, uncommitted ones too.
+sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+lint_format() {
+  install_packages git clang-format-19
+  say "clang-format"
+  sources '*.c' '*.cc' '*.h' '*.inc' | xargs -0 clang-format-19 --dry-run --Werror
+}
+
+lint_tidy() {
+  install_packages python3 clang-tidy-19
+  build_firmware
+  configure_tests
+  compile build all unit_tests curvet_bench
+  say "clang-tidy"
+  python3 scripts/tidy.py build build/m0
+}
+
+lint_proto() { :; }
+
+lint_web() {
+  install_web_tools
+  say "ESLint"
+  eslint --max-warnings 0 .
+}
+
+lint_python() {
+  install_python_tools
+  say "ruff, mypy"
+  build/venv/bin/ruff check -q .
+  build/venv/bin/ruff format -q --check .
+  build/venv/bin/mypy --no-error-summary
+}
+
+lint_shell() {
+  install_packages git shellcheck
+  say "shellcheck"
+  sources run .ci/run '*.sh' | xargs -0 shellcheck -x
+}
+
+lint_generated() {
+  install_packages python3 clang-format-19
+  say "Checking that generated constants are current"
+  python3 scripts/generate.py --check
+}

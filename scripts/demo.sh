@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+demo() { fail "the demo is not built yet"; }

@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# Installs what a command lacks. Everything but Debian's packages goes under build/.
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 2
+}
+
+on_debian_12() { grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; }
+
+# install_packages NAME... takes Debian 12's package names.
+install_packages() {
+  local name missing=() as_root=()
+  for name in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] ||
+      missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  if [[ -n ${CURVET_SKIP_INSTALL:-} ]]; then return 0; fi
+  on_debian_12 || fail "packages are installed only on Debian 12. Install your system's" \
+    "equivalents of these, then run again with CURVET_SKIP_INSTALL=1: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# install_from_conda COMMAND PACKAGE puts a program that Debian 12 lacks on PATH.
+install_from_conda() {
+  local prefix=$PWD/build/tools/$1
+  if [[ ! -x $prefix/bin/$1 ]]; then
+    command -v micromamba >/dev/null ||
+      fail "this needs $2. Put it on PATH, or install micromamba so that ./run can fetch it."
+    say "Installing $2 in build/tools"
+    micromamba create -y -q -p "$prefix" -c conda-forge "$2" >&2
+  fi
+  export PATH=$prefix/bin:$PATH
+}
+
+# install_node MAJOR makes sure of Node.js at that version or later, with npm.
+install_node() {
+  if ! command -v node >/dev/null || ! command -v npm >/dev/null; then
+    install_packages nodejs npm
+  fi
+  (($(node -p 'parseInt(process.versions.node)') >= $1)) || install_from_conda node "nodejs>=$1"
+}
+
+# install_rust makes sure of a Rust that builds the peers of the tests and benchmarks.
+install_rust() {
+  local minor
+  minor=$(rustc --version 2>/dev/null | cut -d. -f2) || true
+  ((${minor:-0} >= 85)) || install_from_conda cargo "rust>=1.85"
+}
+
+# install_npm_packages DIR follows DIR's lock file.
+install_npm_packages() {
+  [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] && return
+  say "Installing the npm packages of $1/package.json"
+  (cd "$1" && npm ci --no-audit --no-fund --loglevel=error >&2)
+}
+
+# The linters, the test runner and the independent clients of the root package.json.
+install_web_tools() {
+  install_node 20
+  install_npm_packages .
+  export PATH=$PWD/node_modules/.bin:$PATH
+}
+
+install_python_tools() {
+  install_packages python3 python3-venv
+  if [[ ! build/venv/installed -nt scripts/requirements.txt ]]; then
+    say "Installing scripts/requirements.txt in build/venv"
+    python3 -m venv build/venv
+    build/venv/bin/pip install -q --disable-pip-version-check -r scripts/requirements.txt
+    touch build/venv/installed
+  fi
+}

@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+
+# Nothing here is built by default: name `unit_tests`, `curvet_bench` or one program.
+set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+add_custom_target(unit_tests)
+
+# Test code is not timed, and builds twice as fast without optimisation.
+add_library(test_support STATIC support/main.cc support/bytes.cc support/vectors.cc)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/core/src)
+target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+target_link_libraries(test_support PUBLIC curvet::core GTest::gmock nlohmann_json::nlohmann_json)
+
+# curvet_test_program(NAME [EVERY_BACK_END] SOURCES FILE... [LIBRARIES TARGET...])
+function(curvet_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 test EVERY_BACK_END "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${test_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${test_LIBRARIES})
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  if(test_EVERY_BACK_END AND NOT CURVET_LIMB32)
+    add_test(NAME ${name}.portable COMMAND ${name} --gtest_brief=1
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name}.portable PROPERTIES ENVIRONMENT CURVET_CPU=portable)
+  endif()
+endfunction()
+
+add_subdirectory(core/base)
+
+add_subdirectory(bench)

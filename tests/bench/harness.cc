@@ -1,0 +1,72 @@
+#include "bench/harness.h"
+
+#include <sodium.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <limits>
+#include <map>
+#include <string_view>
+
+#include "curvet/cpu.h"
+
+namespace curvet::bench {
+namespace {
+
+constexpr int kMinRounds = 7;
+constexpr double kMinNanoseconds = 1.5e9;
+
+std::map<std::string, Contest (*)()>& Rows() {
+  static std::map<std::string, Contest (*)()> rows;
+  return rows;
+}
+
+// This thread's CPU time, which leaves out the time that other programs take.
+double Nanoseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return 1e9 * static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec);
+}
+
+double MeanTime(const std::string& name, const Contest& contest, const Operation& operation) {
+  bool correct = true;
+  const double start = Nanoseconds();
+  for (size_t i = 0; i < contest.inputs; i++) correct &= operation(i);
+  const double elapsed = Nanoseconds() - start;
+  if (!correct) {
+    std::fprintf(stderr, "%s: an operation gave a wrong result\n", name.c_str());
+    std::exit(EXIT_FAILURE);
+  }
+  return elapsed / static_cast<double>(contest.inputs * contest.items_per_call);
+}
+
+// Reports the minimum over rounds of the mean over inputs: noise only ever adds time.
+void Measure(const std::string& name, const Contest& contest) {
+  double ours = std::numeric_limits<double>::infinity(), theirs = ours;
+  const double start = Nanoseconds();
+  for (int round = 0; round < kMinRounds || Nanoseconds() - start < kMinNanoseconds; round++) {
+    ours = std::min(ours, MeanTime(name, contest, contest.ours));
+    theirs = std::min(theirs, MeanTime(name, contest, contest.theirs));
+  }
+  std::printf(R"({"name": "%s", "unit": "ns", "ours": %.1f, "peer": "%s", "theirs": %.1f})"
+              "\n",
+              name.c_str(), ours, contest.peer.c_str(), theirs);
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+Row::Row(const char* name, Contest (*prepare)()) noexcept { Rows().emplace(name, prepare); }
+
+}  // namespace curvet::bench
+
+int main(int argc, char** argv) {
+  if (sodium_init() < 0) return EXIT_FAILURE;
+  const char* cpu = std::getenv("CURVET_CPU");
+  if (cpu != nullptr && std::string_view(cpu) == "portable") curvet_cpu_use(CURVET_CPU_PORTABLE);
+  for (const auto& [name, prepare] : curvet::bench::Rows()) {
+    if (argc < 2 || name.starts_with(argv[1])) curvet::bench::Measure(name, prepare());
+  }
+}

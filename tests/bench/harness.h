@@ -1,0 +1,26 @@
+// Times one of our operations beside a peer's, in turns, in one process.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+namespace curvet::bench {
+
+// Does the work on input number `index`, and says whether the result was the expected one.
+using Operation = std::function<bool(size_t index)>;
+
+struct Contest {
+  std::string peer;
+  size_t inputs = 256;        // distinct inputs that each round goes through
+  size_t items_per_call = 1;  // for batches, whose figure is the time for one item
+  Operation ours;
+  Operation theirs;
+};
+
+// A static Row adds a benchmark. `prepare` runs only if the row is asked for.
+struct Row {
+  Row(const char* name, Contest (*prepare)()) noexcept;
+};
+
+}  // namespace curvet::bench

@@ -1,0 +1,1 @@
+curvet_test_program(base_test SOURCES base_test.cc)

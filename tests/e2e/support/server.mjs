@@ -1,0 +1,74 @@
+// Starts a real curvetd on loopback, in a directory of its own.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("../../..", import.meta.url));
+
+/** The path of curvetd or curvet. CURVET_BIN picks another build, such as the sanitized one. */
+export const program = (name) => join(process.env.CURVET_BIN ?? join(root, "build/bin"), name);
+
+/** The environment without the developer's own curvet settings. */
+export const cleanEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith("CURVET_")),
+);
+
+export const base64 = (bytes) => Buffer.from(bytes).toString("base64");
+
+/** A directory that is removed when the process ends. */
+export function scratchDir() {
+  const dir = mkdtempSync(join(tmpdir(), "curvet-"));
+  process.on("exit", () => rmSync(dir, { recursive: true, force: true }));
+  return dir;
+}
+process.setMaxListeners(0);
+
+export async function startServer({ dataDir = join(scratchDir(), "data"), flags = [], env } = {}) {
+  const listen = ["grpc", "http", "metrics"].flatMap((port) => [`--${port}-listen`, "127.0.0.1:0"]);
+  const child = spawn(program("curvetd"), ["--data-dir", dataDir, ...listen, ...flags], {
+    env: { ...cleanEnv, ...env },
+  });
+  process.on("exit", () => child.kill("SIGKILL"));
+  let log = "";
+  child.stderr.on("data", (chunk) => (log += chunk));
+  const closed = once(child, "close");
+  const [line] = await Promise.race([
+    once(createInterface(child.stdout), "line"),
+    closed.then(([code]) => Promise.reject(new Error(`curvetd exited with ${code}: ${log}`))),
+  ]);
+  const addresses = JSON.parse(line);
+  const adminToken = readFileSync(join(dataDir, "admin-token"), "utf8").trim();
+  const url = `http://${addresses.http}`;
+
+  return {
+    ...addresses,
+    url,
+    dataDir,
+    adminToken,
+    log: () => log,
+
+    /** Calls "KeyService/GetKey" or the like as Connect JSON. `token: null` sends none. */
+    async call(method, request, { token = adminToken } = {}) {
+      const response = await fetch(`${url}/curvet.v1.${method}`, {
+        method: "POST",
+        headers: {
+          "content-type": "application/json",
+          ...(token && { authorization: `Bearer ${token}` }),
+        },
+        body: JSON.stringify(request),
+      });
+      return { status: response.status, body: await response.json() };
+    },
+
+    /** Fails unless a graceful stop is clean, which is how a sanitizer's report surfaces. */
+    async stop(signal = "SIGTERM") {
+      child.kill(signal);
+      const [code] = await closed;
+      if (signal === "SIGTERM" && code !== 0) throw new Error(`curvetd exited with ${code}: ${log}`);
+    },
+  };
+}
