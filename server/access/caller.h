@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace curvet {
+
+// The permission of the methods that anyone may call: the steps of a login or a sign-up.
+inline constexpr std::string_view kAnonymousPermission = "anonymous";
+
+// What an API token allows. An empty list allows nothing.
+struct Grant {
+  std::string token_id;
+  std::vector<std::string> actions;       // "keys.sign", "keys.*" or "*"
+  std::vector<std::string> key_prefixes;  // "" matches every key
+};
+
+// Who made a call. Cheap to copy. The default is anonymous, and is allowed nothing.
+class Caller {
+ public:
+  Caller() = default;
+  explicit Caller(std::shared_ptr<const Grant> grant) : grant_(std::move(grant)) {}
+
+  // The name under which the audit log records this caller. Never secret.
+  std::string_view id() const { return grant_ ? std::string_view(grant_->token_id) : "anonymous"; }
+
+  // Both fail with PERMISSION_DENIED.
+  absl::Status CheckPermission(std::string_view permission) const;
+  absl::Status CheckKeyAccess(std::string_view key_name) const;
+
+  bool CanAccessKey(std::string_view key_name) const;
+
+ private:
+  std::shared_ptr<const Grant> grant_;
+};
+
+class Authenticator {
+ public:
+  virtual ~Authenticator() = default;
+
+  // Returns the holder of `bearer_token` (empty if none was sent), if it has `permission`.
+  // kAnonymousPermission always succeeds and ignores the token. Any thread may call this; it reads
+  // the database when the token is not cached.
+  //
+  // Fails with UNAUTHENTICATED (TOKEN_MISSING, TOKEN_INVALID) or PERMISSION_DENIED.
+  virtual absl::StatusOr<Caller> Authenticate(std::string_view bearer_token,
+                                              std::string_view permission) = 0;
+};
+
+}  // namespace curvet
