@@ -27,6 +27,12 @@ if(CURVET_SERVICE OR CURVET_TESTS)
 endif()
 
 if(CURVET_SERVICE)
+  find_package(Protobuf REQUIRED)
+  find_package(gRPC CONFIG REQUIRED)
+  find_package(absl CONFIG REQUIRED)
+  pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+  add_subdirectory(proto)
+  add_subdirectory(server)
 endif()
 
 if(CURVET_TESTS)

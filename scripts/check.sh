@@ -61,7 +61,12 @@ lint_tidy() {
   python3 scripts/tidy.py build build/m0
 }
 
-lint_proto() { :; }
+lint_proto() {
+  install_web_tools
+  say "buf"
+  buf lint
+  buf format --diff --exit-code
+}
 
 lint_web() {
   install_web_tools
