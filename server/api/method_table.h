@@ -1,6 +1,5 @@
 // The methods that the server offers, whatever the protocol.
-#ifndef CURVET_SERVER_API_METHOD_TABLE_H_
-#define CURVET_SERVER_API_METHOD_TABLE_H_
+#pragma once
 
 #include <functional>
 #include <string>
@@ -8,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "server/base/errors.h"
+#include "base/errors.h"
 
 namespace google::protobuf {
 class Message;
@@ -85,7 +84,8 @@ class MethodTable {
     using Response = Out;
   };
   template <class Service, class In, class Out, class... Rest>
-  static Types<In, Out> TypesOf(absl::StatusOr<Out> (Service::*)(const Caller&, const In&, Rest...));
+  static Types<In, Out> TypesOf(absl::StatusOr<Out> (Service::*)(const Caller&, const In&,
+                                                                 Rest...));
   template <class Service, class In, class Out, class... Rest>
   static Types<In, Out> TypesOf(absl::StatusOr<Out> (Service::*)(const Caller&, const In&, Rest...)
                                     const);
@@ -94,5 +94,3 @@ class MethodTable {
 };
 
 }  // namespace curvet
-
-#endif  // CURVET_SERVER_API_METHOD_TABLE_H_

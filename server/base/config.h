@@ -1,14 +1,13 @@
 // Every setting of curvetd, with its default. server/config/settings.cc gives each its flag,
 // variable and TOML key.
-#ifndef CURVET_SERVER_BASE_CONFIG_H_
-#define CURVET_SERVER_BASE_CONFIG_H_
+#pragma once
 
 #include <chrono>
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "server/base/log.h"
+#include "base/log.h"
 
 namespace curvet {
 
@@ -83,5 +82,3 @@ struct Config {
 };
 
 }  // namespace curvet
-
-#endif  // CURVET_SERVER_BASE_CONFIG_H_

@@ -1,7 +1,7 @@
-#include "server/base/errors.h"
+#include "base/errors.h"
 
 #include "absl/strings/cord.h"
-#include "server/base/log.h"
+#include "base/log.h"
 
 namespace curvet {
 namespace {
@@ -33,8 +33,8 @@ absl::Status CheckLimit(std::string_view field, uint64_t size, std::string_view 
                         uint64_t limit) {
   if (size <= limit) return absl::OkStatus();
   return Error(absl::StatusCode::kInvalidArgument, "LIMIT_EXCEEDED",
-               std::string(field) + " is over the limit of " + std::to_string(limit) +
-                   " (limits." + std::string(setting) + ")",
+               std::string(field) + " is over the limit of " + std::to_string(limit) + " (limits." +
+                   std::string(setting) + ")",
                field);
 }
 

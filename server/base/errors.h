@@ -1,7 +1,6 @@
 // Errors as callers see them: a gRPC code, a stable reason, and the field at fault.
 // A message never holds a value from the request.
-#ifndef CURVET_SERVER_BASE_ERRORS_H_
-#define CURVET_SERVER_BASE_ERRORS_H_
+#pragma once
 
 #include <chrono>
 #include <cstdint>
@@ -41,8 +40,8 @@ absl::Status ForCaller(absl::Status status);
 
 }  // namespace curvet
 
-#define RETURN_IF_ERROR(expression)                                         \
-  do {                                                                      \
+#define RETURN_IF_ERROR(expression)                                            \
+  do {                                                                         \
     if (absl::Status failure_ = (expression); !failure_.ok()) return failure_; \
   } while (false)
 
@@ -55,5 +54,3 @@ absl::Status ForCaller(absl::Status status);
   target = *std::move(result)
 #define CURVET_JOIN(a, b) CURVET_JOIN_TOKENS(a, b)
 #define CURVET_JOIN_TOKENS(a, b) a##b
-
-#endif  // CURVET_SERVER_BASE_ERRORS_H_

@@ -1,6 +1,5 @@
 // The server's log: one JSON object a line on stderr. Never log a secret, a token or a message.
-#ifndef CURVET_SERVER_BASE_LOG_H_
-#define CURVET_SERVER_BASE_LOG_H_
+#pragma once
 
 #include <initializer_list>
 #include <string>
@@ -32,5 +31,3 @@ inline void LogError(std::string_view message, LogFields fields = {}) {
 std::string JsonString(std::string_view text);
 
 }  // namespace curvet
-
-#endif  // CURVET_SERVER_BASE_LOG_H_

@@ -1,6 +1,5 @@
 // Prometheus metrics. Label values come from fixed sets, never from a request.
-#ifndef CURVET_SERVER_BASE_METRICS_H_
-#define CURVET_SERVER_BASE_METRICS_H_
+#pragma once
 
 #include <functional>
 #include <map>
@@ -37,5 +36,3 @@ class Metrics {
 };
 
 }  // namespace curvet
-
-#endif  // CURVET_SERVER_BASE_METRICS_H_
