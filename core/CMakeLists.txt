@@ -26,3 +26,4 @@ function(curvet_core_sources)
 endfunction()
 
 add_subdirectory(src/base)
+add_subdirectory(src/hash)

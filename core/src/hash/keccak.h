@@ -1,0 +1,22 @@
+/* Keccak-f[1600]. The layout of the state belongs to the back end, and zeros are the zero state. */
+#ifndef CURVET_HASH_KECCAK_H
+#define CURVET_HASH_KECCAK_H
+
+#include "base/bytes.h"
+
+enum { SHAKE128_RATE = 168, SHAKE256_RATE = 136, SHAKE_SUFFIX = 0x1F, SHA3_SUFFIX = 0x06 };
+
+void curvet_keccak_permute(uint64_t state[25]);
+
+/* Both take `count` whole lanes as bytes, starting with lane `first`. */
+static inline void keccak_xor_lanes(uint64_t state[25], size_t first, const uint8_t *in,
+                                    size_t count) {
+  for (size_t i = 0; i < count; i++) state[first + i] ^= load_le64(in + 8 * i);
+}
+
+static inline void keccak_read_lanes(const uint64_t state[25], size_t first, uint8_t *out,
+                                     size_t count) {
+  for (size_t i = 0; i < count; i++) store_le64(out + 8 * i, state[first + i]);
+}
+
+#endif
