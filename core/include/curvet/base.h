@@ -32,6 +32,14 @@ typedef enum {
   CURVET_BAD_STATE = 6,     /* a protocol step is out of order, or follows a failure */
 } curvet_status;
 
+/* Lets a small device feed its watchdog during a long call. `call` runs at moments that depend on
+ * no secret, at least every million cycles of a Cortex-M0+. Functions that take one also take NULL.
+ */
+typedef struct {
+  void (*call)(void *context);
+  void *context;
+} curvet_progress;
+
 /* A short English description, never NULL. */
 const char *curvet_status_text(curvet_status status);
 

@@ -11,6 +11,7 @@ extern "C" {
 
 #define CURVET_CURVE9767_POINT_SIZE 32
 #define CURVET_CURVE9767_SCALAR_SIZE 32
+#define CURVET_CURVE9767_WIDE_SCALAR_SIZE 64
 #define CURVET_CURVE9767_SEED_SIZE 32
 #define CURVET_CURVE9767_SIGNATURE_SIZE 64
 
@@ -19,8 +20,17 @@ extern "C" {
 #define CURVET_CURVE9767_OID_SHA512 "2.16.840.1.101.3.4.2.3"
 #define CURVET_CURVE9767_OID_SHA3_256 "2.16.840.1.101.3.4.2.8"
 
+/* The generator's table and each pinned key's have this many blocks of 2,560 bytes: 1, 2, 3 or 6.
+ * More are faster. The library and its callers must be built with the same value. */
+#ifndef CURVET_CURVE9767_TABLE_BLOCKS
+#define CURVET_CURVE9767_TABLE_BLOCKS 6
+#endif
+
+/* Names the layout of a pinned key. One that was stored under another value must be built again. */
+#define CURVET_CURVE9767_PINNED_KEY_FORMAT (0x100 + CURVET_CURVE9767_TABLE_BLOCKS)
+
 typedef struct {
-  uint32_t opaque[8];
+  uint64_t opaque[4];
 } curvet_curve9767_scalar;
 
 typedef struct {
@@ -29,13 +39,17 @@ typedef struct {
 
 /* Holds its own public key, because signing under a wrong one would reveal the secret. */
 typedef struct {
-  uint32_t opaque[24];
+  uint64_t opaque[12];
 } curvet_curve9767_private_key;
+
+/* A public key with a table of its multiples. It may lie in read-only memory. */
+typedef struct {
+  uint32_t opaque[8 + 640 * CURVET_CURVE9767_TABLE_BLOCKS];
+} curvet_curve9767_pinned_key;
 
 /* --- Keys, key exchange and signatures --- */
 
-/* Derives a key pair from a secret seed, which should be CURVET_CURVE9767_SEED_SIZE random bytes.
- */
+/* Derives a key pair from a secret seed: CURVET_CURVE9767_SEED_SIZE random bytes, or more. */
 void curvet_curve9767_keygen(curvet_curve9767_private_key *key,
                              uint8_t public_key[CURVET_CURVE9767_POINT_SIZE], const uint8_t *seed,
                              size_t seed_len);
@@ -53,11 +67,66 @@ void curvet_curve9767_sign(uint8_t signature[CURVET_CURVE9767_SIGNATURE_SIZE],
                            const curvet_curve9767_private_key *key, const char *hash_oid,
                            const uint8_t *digest, size_t digest_len);
 
+/* Mixes `noise` into the nonce, so that a fault attack cannot compare two runs of one signature.
+ * Noise that is repeated or known leaves the signature as safe as a deterministic one. */
+void curvet_curve9767_sign_hedged(uint8_t signature[CURVET_CURVE9767_SIGNATURE_SIZE],
+                                  const curvet_curve9767_private_key *key, const char *hash_oid,
+                                  const uint8_t *digest, size_t digest_len,
+                                  const uint8_t noise[CURVET_CURVE9767_SEED_SIZE]);
+
 /* Returns CURVET_OK; CURVET_BAD_POINT for an invalid `public_key`; else CURVET_BAD_SIGNATURE. */
 CURVET_MUST_USE curvet_status
 curvet_curve9767_verify_vartime(const uint8_t signature[CURVET_CURVE9767_SIGNATURE_SIZE],
                                 const uint8_t public_key[CURVET_CURVE9767_POINT_SIZE],
                                 const char *hash_oid, const uint8_t *digest, size_t digest_len);
+
+CURVET_MUST_USE curvet_status curvet_curve9767_verify_with_progress_vartime(
+    const uint8_t signature[CURVET_CURVE9767_SIGNATURE_SIZE],
+    const uint8_t public_key[CURVET_CURVE9767_POINT_SIZE], const char *hash_oid,
+    const uint8_t *digest, size_t digest_len, const curvet_progress *progress);
+
+/* --- Pinned keys. Pinning costs about three verifications, and makes each later one three times
+ * as fast. --- */
+
+/* Returns CURVET_BAD_POINT, and writes nothing, if `public_key` does not encode a point. */
+CURVET_MUST_USE curvet_status curvet_curve9767_pin_vartime(
+    curvet_curve9767_pinned_key *pinned, const uint8_t public_key[CURVET_CURVE9767_POINT_SIZE]);
+
+/* The same for a device that has no RAM for the table: passes the pinned key's words to `write` in
+ * order, at most 20 at a time. */
+CURVET_MUST_USE curvet_status curvet_curve9767_pin_stream_vartime(
+    void (*write)(void *context, const uint32_t *words, size_t count), void *context,
+    const uint8_t public_key[CURVET_CURVE9767_POINT_SIZE], const curvet_progress *progress);
+
+/* Returns CURVET_OK or CURVET_BAD_SIGNATURE. */
+CURVET_MUST_USE curvet_status curvet_curve9767_verify_pinned_vartime(
+    const uint8_t signature[CURVET_CURVE9767_SIGNATURE_SIZE],
+    const curvet_curve9767_pinned_key *pinned, const char *hash_oid, const uint8_t *digest,
+    size_t digest_len);
+
+/* --- Scalars, the integers modulo r. A scalar output may be the same object as an input. --- */
+
+/* Returns CURVET_BAD_SCALAR, and sets `r` to 0, unless `in` is a little-endian integer below r. */
+CURVET_MUST_USE curvet_status curvet_curve9767_scalar_decode(
+    curvet_curve9767_scalar *r, const uint8_t in[CURVET_CURVE9767_SCALAR_SIZE]);
+
+void curvet_curve9767_scalar_encode(uint8_t out[CURVET_CURVE9767_SCALAR_SIZE],
+                                    const curvet_curve9767_scalar *a);
+
+/* Reduces a little-endian integer. Uniform bytes give a uniform scalar. */
+void curvet_curve9767_scalar_reduce(curvet_curve9767_scalar *r,
+                                    const uint8_t in[CURVET_CURVE9767_WIDE_SCALAR_SIZE]);
+
+/* The secret scalar that curvet_curve9767_keygen derives from `seed`. It is never 0. */
+void curvet_curve9767_scalar_from_seed(curvet_curve9767_scalar *r, const uint8_t *seed,
+                                       size_t seed_len);
+
+void curvet_curve9767_scalar_add(curvet_curve9767_scalar *r, const curvet_curve9767_scalar *a,
+                                 const curvet_curve9767_scalar *b);
+void curvet_curve9767_scalar_sub(curvet_curve9767_scalar *r, const curvet_curve9767_scalar *a,
+                                 const curvet_curve9767_scalar *b);
+void curvet_curve9767_scalar_mul(curvet_curve9767_scalar *r, const curvet_curve9767_scalar *a,
+                                 const curvet_curve9767_scalar *b);
 
 /* --- Points. A point output may be the same object as a point input. --- */
 
@@ -68,6 +137,39 @@ CURVET_MUST_USE curvet_status curvet_curve9767_point_decode(
 /* The neutral gives 31 bytes 0xFF and then 0x7F, which never decode. */
 void curvet_curve9767_point_encode(uint8_t out[CURVET_CURVE9767_POINT_SIZE],
                                    const curvet_curve9767_point *a);
+
+CURVET_MUST_USE bool curvet_curve9767_point_is_neutral(const curvet_curve9767_point *a);
+
+void curvet_curve9767_point_add(curvet_curve9767_point *r, const curvet_curve9767_point *a,
+                                const curvet_curve9767_point *b);
+void curvet_curve9767_point_neg(curvet_curve9767_point *r, const curvet_curve9767_point *a);
+
+void curvet_curve9767_point_mul(curvet_curve9767_point *r, const curvet_curve9767_point *a,
+                                const curvet_curve9767_scalar *k);
+
+/* r[i] = k[i] * a for i below `count`. The products share most doublings: each after the first
+ * costs less than half as much. */
+void curvet_curve9767_point_mul_each(curvet_curve9767_point *r, const curvet_curve9767_point *a,
+                                     const curvet_curve9767_scalar *k, size_t count,
+                                     const curvet_progress *progress);
+
+/* k times the generator. */
+void curvet_curve9767_point_mulgen(curvet_curve9767_point *r, const curvet_curve9767_scalar *k);
+
+/* k times a pinned key, as fast as the generator. */
+void curvet_curve9767_point_mul_pinned(curvet_curve9767_point *r,
+                                       const curvet_curve9767_pinned_key *pinned,
+                                       const curvet_curve9767_scalar *k);
+
+/* The last step of curvet_curve9767_ecdh: hashes the x of a private scalar times the peer's key. */
+void curvet_curve9767_derive_secret(uint8_t *out, size_t out_len,
+                                    const curvet_curve9767_point *product);
+
+/* --- Hashing to the curve --- */
+
+/* The paper's hash: SHAKE256 of the message alone. Domain separation is the caller's job. */
+void curvet_curve9767_hash_to_curve(curvet_curve9767_point *r, const uint8_t *message,
+                                    size_t message_len);
 
 /* Hashes to the suite CURVE9767_XOF:SHAKE-256_ICART_RO_: 96 bytes from RFC 9380's
  * expand_message_xof, whose halves are mapped and added as in the paper.
