@@ -26,4 +26,5 @@ function(curvet_core_sources)
 endfunction()
 
 add_subdirectory(src/base)
+add_subdirectory(src/modular)
 add_subdirectory(src/hash)

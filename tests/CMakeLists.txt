@@ -25,5 +25,6 @@ function(curvet_test_program name)
 endfunction()
 
 add_subdirectory(core/base)
+add_subdirectory(core/modular)
 
 add_subdirectory(bench)

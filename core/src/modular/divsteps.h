@@ -1,6 +1,6 @@
 /* Division and the Jacobi symbol modulo any odd m, by divsteps.
  *
- * Integers are LIMBS_FOR(bits) limbs, with 0 <= x < m < 2^bits. Constant time in all of them, m
+ * Integers are LIMBS_FOR(bits) limbs, with x and m below 2^bits. Constant time in all of them, m
  * included; `bits` is public. `scratch` has DIVSTEPS_SCRATCH(bits) limbs and is left wiped. */
 #ifndef CURVET_MODULAR_DIVSTEPS_H
 #define CURVET_MODULAR_DIVSTEPS_H
@@ -18,5 +18,11 @@ limb curvet_divsteps_divide(limb *r, const limb *a, const limb *x, const limb *m
 /* The Jacobi symbol (x / m): 1, -1 or 0. For prime m it is the Legendre symbol, and a Montgomery
  * factor 2^(even) does not change it. */
 int curvet_divsteps_jacobi(const limb *x, const limb *m, size_t bits, limb *scratch);
+
+/* The same two in full precision, one step at a time: many times slower, but small, and resting
+ * only on the published bound of Bernstein and Yang. */
+limb curvet_divsteps_divide_stepwise(limb *r, const limb *a, const limb *x, const limb *m,
+                                     size_t bits, limb *scratch);
+int curvet_divsteps_jacobi_stepwise(const limb *x, const limb *m, size_t bits, limb *scratch);
 
 #endif
