@@ -53,6 +53,7 @@ configure_tests() {
 }
 
 build_bench_x86() {
+  install_rust
   configure_tests
   compile build curvet_bench
 }

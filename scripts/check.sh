@@ -56,7 +56,7 @@ lint_tidy() {
   install_packages python3 clang-tidy-19
   build_firmware
   configure_tests
-  compile build all unit_tests curvet_bench
+  compile build all unit_tests
   say "clang-tidy"
   python3 scripts/tidy.py build build/m0
 }

@@ -27,4 +27,5 @@ endfunction()
 add_subdirectory(core/base)
 add_subdirectory(core/modular)
 
+add_subdirectory(peers)
 add_subdirectory(bench)

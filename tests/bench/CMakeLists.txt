@@ -1,6 +1,7 @@
 add_executable(curvet_bench
   ../support/bytes.cc
   harness.cc
+  modular.cc
 )
 target_include_directories(curvet_bench PRIVATE .. ${PROJECT_SOURCE_DIR}/core/src)
-target_link_libraries(curvet_bench PRIVATE curvet::core PkgConfig::sodium)
+target_link_libraries(curvet_bench PRIVATE curvet::core PkgConfig::sodium peers gmpxx gmp)
