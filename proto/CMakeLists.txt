@@ -1,6 +1,7 @@
 # Messages only: the server and the CLI call through gRPC's generic API, and need no stubs.
 set(protos
   curvet/v1/curve.proto
+  curvet/v1/device.proto
   curvet/v1/item_error.proto
   curvet/v1/key.proto
   curvet/v1/options.proto
