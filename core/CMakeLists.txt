@@ -25,6 +25,7 @@ function(curvet_core_sources)
   endif()
 endfunction()
 
+add_subdirectory(src/aead)
 add_subdirectory(src/base)
 add_subdirectory(src/modular)
 add_subdirectory(src/hash)

@@ -30,9 +30,18 @@
 /* The features in use, or 0 before the first look at the processor. */
 extern __attribute__((visibility("hidden"))) unsigned curvet_cpu_state;
 
+#ifdef CURVET_VALGRIND
+/* The features whose code was entered, so that the constant-time checks can tell what they ran. */
+extern unsigned curvet_cpu_entered;
+#endif
+
 static inline bool cpu_has(unsigned feature) {
   unsigned state = __atomic_load_n(&curvet_cpu_state, __ATOMIC_RELAXED);
-  return ((__builtin_expect(state != 0, 1) ? state : curvet_cpu_features()) & feature) != 0;
+  unsigned found = (__builtin_expect(state != 0, 1) ? state : curvet_cpu_features()) & feature;
+#ifdef CURVET_VALGRIND
+  curvet_cpu_entered |= found;
+#endif
+  return found != 0;
 }
 #endif
 

@@ -4,6 +4,10 @@
 
 #include "base/arch.h"
 
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "the core is for little-endian processors"
+#endif
+
 /* Unlike memcpy and memset, these take NULL when `len` is 0. */
 CURVET_INLINE void bytes_copy(void *to, const void *from, size_t len) {
   if (len != 0) __builtin_memcpy(to, from, len);

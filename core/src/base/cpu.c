@@ -8,6 +8,9 @@
 enum { CHOSEN = 1 << 30 }; /* keeps a state with no features apart from an unset one */
 
 unsigned curvet_cpu_state;
+#ifdef CURVET_VALGRIND
+unsigned curvet_cpu_entered;
+#endif
 
 static bool system_saves_ymm(void) {
   unsigned eax, ebx, ecx, edx;
@@ -19,7 +22,8 @@ static bool system_saves_ymm(void) {
 static unsigned detect(void) {
   unsigned eax, ebx, ecx, edx, features = 0;
   if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx)) return 0;
-  if (!(ebx & bit_BMI) || !(ebx & bit_BMI2)) return 0;
+  if (ebx & bit_SHA) features |= CURVET_CPU_SHA;
+  if (!(ebx & bit_BMI) || !(ebx & bit_BMI2)) return features;
   if ((ebx & bit_AVX2) && system_saves_ymm()) features |= CURVET_CPU_AVX2;
   if (ebx & bit_ADX) features |= CURVET_CPU_ADX;
   return features;

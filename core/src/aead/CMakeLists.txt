@@ -1,0 +1,1 @@
+curvet_core_sources(chacha20poly1305.c)
