@@ -21,8 +21,6 @@ test_limb32() {
   run_ctest build/limb32
 }
 
-test_constant_time() { :; }
-
 # run_e2e DIR drives the curvetd and curvet of DIR from outside.
 run_e2e() {
   install_web_tools
@@ -53,7 +51,7 @@ lint_format() {
 }
 
 lint_tidy() {
-  install_packages python3 clang-tidy-19
+  install_packages python3 clang-tidy-19 valgrind
   build_firmware
   configure_tests
   compile build all unit_tests

@@ -1,0 +1,64 @@
+#include "curvet/argon2.h"
+#include "curvet/chacha20poly1305.h"
+#include "curvet/hmac.h"
+#include "curvet/sha3.h"
+#include "harness.h"
+#include "hash/expand.h"
+
+static uint8_t secret[301], out[301 + 16];
+
+CASE(base_equal, CURVET_CPU_PORTABLE) {
+  fill_secret(secret, 64);
+  EXPECT(curvet_equal(secret, secret + 32, 32), false);
+  EXPECT(curvet_equal(secret, secret, 32), true);
+}
+
+CASE(hash_sha2, CURVET_CPU_PORTABLE) {
+  fill_secret(secret, sizeof secret);
+  curvet_sha256(out, secret, sizeof secret);
+  curvet_sha384(out, secret, sizeof secret);
+  curvet_sha512(out, secret, sizeof secret);
+}
+
+CASE(hash_sha3, CURVET_CPU_AVX2) {
+  fill_secret(secret, sizeof secret);
+  curvet_sha3_256(out, secret, sizeof secret);
+  curvet_shake128(out, sizeof out, secret, sizeof secret);
+  curvet_shake256(out, sizeof out, secret, sizeof secret);
+}
+
+CASE(hash_hmac_and_hkdf, CURVET_CPU_PORTABLE) {
+  fill_secret(secret, sizeof secret);
+  curvet_hmac_sha256(out, secret, 200, secret + 200, 100);
+  curvet_hmac_sha512(out, secret, 200, secret + 200, 100);
+  EXPECT_OK(curvet_hkdf_sha256_expand(out, 150, secret, secret + 64, 20));
+  EXPECT_OK(curvet_hkdf_sha512_expand(out, 150, secret, secret + 64, 20));
+}
+
+CASE(hash_expand_message, CURVET_CPU_AVX2) {
+  const uint8_t dst[] = "constant time";
+  const message_part message = {secret, sizeof secret};
+  fill_secret(secret, sizeof secret);
+  EXPECT_OK(curvet_expand_message_xmd(out, 100, &curvet_hash_sha256, &message, 1, dst, sizeof dst));
+  EXPECT_OK(curvet_expand_message_xof(out, 100, XOF_SHAKE256, 128, &message, 1, dst, sizeof dst));
+}
+
+CASE(hash_argon2id, CURVET_CPU_AVX2) {
+  static uint8_t memory[64 * 1024];
+  fill_secret(secret, 48);
+  for (uint32_t lanes = 3; lanes <= 4; lanes++) {
+    const curvet_argon2id_costs costs = {.memory_kib = 48, .passes = 2, .lanes = lanes};
+    EXPECT_OK(
+        curvet_argon2id(out, 100, secret, 32, secret + 32, 16, &costs, memory, sizeof memory));
+  }
+}
+
+CASE(aead_chacha20poly1305, CURVET_CPU_PORTABLE) {
+  const uint8_t *key = secret, *nonce = secret + 32, *ad = secret + 44;
+  uint8_t opened[150];
+  fill_secret(secret, sizeof secret);
+  curvet_chacha20poly1305_seal(out, key, nonce, ad, 21, secret + 100, sizeof opened);
+  EXPECT_OK(curvet_chacha20poly1305_open(opened, key, nonce, ad, 21, out, sizeof opened + 16));
+  EXPECT(curvet_chacha20poly1305_open(opened, key, nonce, ad, 20, out, sizeof opened + 16),
+         CURVET_BAD_TAG);
+}
