@@ -48,8 +48,18 @@ def header(name: str, *arrays: str) -> str:
 
 
 def keccak_assembly() -> str:
-    lines = ["/* rho_N is the rotation of lane N = x + 5 y. */"]
-    lines += [f".set rho_{lane}, {bits}" for lane, bits in enumerate(keccak_rotations())]
+    lines = [
+        "/* Sets `rho` to the rotation of lane x + 5 y. */",
+        ".macro set_rho lane",
+        "  .set index, 0",
+        f"  .irp bits, {', '.join(map(str, keccak_rotations()))}",
+        "    .if index == \\lane",
+        "      .set rho, \\bits",
+        "    .endif",
+        "    .set index, index + 1",
+        "  .endr",
+        ".endm",
+    ]
     lines += ["", "/* The even bits, then the odd bits, of each round's constant. */"]
     lines += [".macro round_constants"]
     lines += [

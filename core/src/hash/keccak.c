@@ -3,6 +3,8 @@
 #include "hash/keccak_constants.h"
 #include "hash/unroll.h"
 
+#ifndef CURVET_ARMV6M /* which has armv6m/keccak.S */
+
 typedef uint64_t lane;
 #define KECCAK_INLINE CURVET_INLINE
 
@@ -24,3 +26,5 @@ void curvet_keccak_permute(uint64_t state[25]) {
 #endif
   keccak_permute(state);
 }
+
+#endif

@@ -8,7 +8,16 @@ enum { SHAKE128_RATE = 168, SHAKE256_RATE = 136, SHAKE_SUFFIX = 0x1F, SHA3_SUFFI
 
 void curvet_keccak_permute(uint64_t state[25]);
 
-/* Both take `count` whole lanes as bytes, starting with lane `first`. */
+/* keccak_xor_lanes and keccak_read_lanes take `count` whole lanes as bytes, from lane `first` on.
+ */
+#ifdef CURVET_ARMV6M
+void curvet_keccak_xor_lanes_armv6m(uint64_t state[25], size_t first, const uint8_t *in,
+                                    size_t count);
+void curvet_keccak_read_lanes_armv6m(const uint64_t state[25], size_t first, uint8_t *out,
+                                     size_t count);
+#define keccak_xor_lanes curvet_keccak_xor_lanes_armv6m
+#define keccak_read_lanes curvet_keccak_read_lanes_armv6m
+#else
 static inline void keccak_xor_lanes(uint64_t state[25], size_t first, const uint8_t *in,
                                     size_t count) {
   for (size_t i = 0; i < count; i++) state[first + i] ^= load_le64(in + 8 * i);
@@ -18,5 +27,6 @@ static inline void keccak_read_lanes(const uint64_t state[25], size_t first, uin
                                      size_t count) {
   for (size_t i = 0; i < count; i++) store_le64(out + 8 * i, state[first + i]);
 }
+#endif
 
 #endif

@@ -19,7 +19,8 @@ KECCAK_INLINE void keccak_round(lane out[25], const lane in[25], lane parity[5],
       lane chi = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
       if (x + y == 0) chi ^= iota;
       out[x + 5 * y] = chi;
-      parity[x] = y == 0 ? chi : parity[x] ^ chi;
+      if (y != 0) chi ^= parity[x];
+      parity[x] = chi;
     }
   }
 }

@@ -1,9 +1,11 @@
+#include "base/arch.h"
 #include "curvet/argon2.h"
 #include "curvet/chacha20poly1305.h"
 #include "curvet/hmac.h"
 #include "curvet/sha3.h"
 #include "harness.h"
 #include "hash/expand.h"
+#include "hash/x86_64/shake256x4.h"
 
 static uint8_t secret[301], out[301 + 16];
 
@@ -13,7 +15,7 @@ CASE(base_equal, CURVET_CPU_PORTABLE) {
   EXPECT(curvet_equal(secret, secret, 32), true);
 }
 
-CASE(hash_sha2, CURVET_CPU_PORTABLE) {
+CASE(hash_sha2, CURVET_CPU_AVX2) {
   fill_secret(secret, sizeof secret);
   curvet_sha256(out, secret, sizeof secret);
   curvet_sha384(out, secret, sizeof secret);
@@ -26,6 +28,18 @@ CASE(hash_sha3, CURVET_CPU_AVX2) {
   curvet_shake128(out, sizeof out, secret, sizeof secret);
   curvet_shake256(out, sizeof out, secret, sizeof secret);
 }
+
+#ifdef CURVET_X86_64
+CASE(hash_shake256x4, CURVET_CPU_PORTABLE) {
+  fill_secret(secret, sizeof secret);
+  if ((curvet_cpu_features() & CURVET_CPU_AVX2) == 0) return;
+  shake256x4_state state;
+  curvet_shake256x4_init(&state);
+  curvet_shake256x4_absorb(&state, (const uint8_t*[]){secret, secret + 1, secret + 2, secret + 3},
+                           203);
+  curvet_shake256x4_squeeze((uint8_t*[]){out, out + 75, out + 150, out + 225}, 75, &state);
+}
+#endif
 
 CASE(hash_hmac_and_hkdf, CURVET_CPU_PORTABLE) {
   fill_secret(secret, sizeof secret);

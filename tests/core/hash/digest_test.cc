@@ -5,10 +5,13 @@
 #include <openssl/kdf.h>
 
 #include <algorithm>
+#include <array>
 
+#include "base/arch.h"
 #include "curvet/hmac.h"
 #include "curvet/sha3.h"
 #include "hash/expand.h"
+#include "hash/x86_64/shake256x4.h"
 #include "support/vectors.h"
 
 namespace curvet::test {
@@ -104,6 +107,32 @@ void CheckShake(const EVP_MD* md, auto whole, auto init) {
 
 TEST(Shake, Shake128) { CheckShake(EVP_shake128(), curvet_shake128, curvet_shake128_init); }
 TEST(Shake, Shake256) { CheckShake(EVP_shake256(), curvet_shake256, curvet_shake256_init); }
+
+#ifdef CURVET_X86_64
+TEST(Shake, FourAtOnce) {
+  if ((curvet_cpu_features() & CURVET_CPU_AVX2) == 0) GTEST_SKIP() << "AVX2 is off";
+  Random random(5);
+  for (size_t len = 0; len < 300; len++) {
+    std::array<Bytes, 4> in, out;
+    for (Bytes& bytes : in) bytes = random.Take(len);
+    out.fill(Bytes(300 - len));
+    const auto beside = [](std::array<Bytes, 4>& ways, const uint8_t* first) {
+      std::array<uint8_t*, 4> at{};
+      for (size_t i = 0; i < 4; i++) at[i] = ways[i].data() + (first - ways[0].data());
+      return at;
+    };
+    shake256x4_state state;
+    curvet_shake256x4_init(&state);
+    InPieces(random, in[0], [&](uint8_t* at, size_t size) {
+      curvet_shake256x4_absorb(&state, beside(in, at).data(), size);
+    });
+    InPieces(random, out[0], [&](uint8_t* at, size_t size) {
+      curvet_shake256x4_squeeze(beside(out, at).data(), size, &state);
+    });
+    for (size_t i = 0; i < 4; i++) ASSERT_EQ(out[i], PeerDigest(EVP_shake256(), in[i], 300 - len));
+  }
+}
+#endif
 
 void CheckHmac(const EVP_MD* md, auto hmac) {
   Random random(3);
