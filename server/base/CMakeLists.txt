@@ -1,7 +1,7 @@
 find_package(prometheus-cpp CONFIG REQUIRED)
 
-add_library(server_base STATIC errors.cc log.cc metrics.cc)
+add_library(server_base STATIC bytes.cc errors.cc log.cc metrics.cc periodic.cc)
 target_include_directories(server_base PUBLIC ..)
 target_link_libraries(server_base
-  PUBLIC absl::status absl::statusor absl::strings
-  PRIVATE absl::time PkgConfig::utf8proc prometheus-cpp::core)
+  PUBLIC absl::status absl::statusor absl::strings curvet::core
+  PRIVATE absl::time PkgConfig::sodium PkgConfig::utf8proc prometheus-cpp::core)

@@ -42,6 +42,12 @@ struct Limits {
   uint32_t password_guesses = 10;
   std::chrono::seconds password_guess_interval{15 * 60};
   uint32_t password_failures_in_a_row = 100;  // then the strangers' bucket closes
+  std::chrono::seconds known_client_lifetime{180 * 24 * 60 * 60};
+  uint32_t known_clients_per_user = 20;
+
+  uint32_t cached_keys = 100'000;
+  std::chrono::seconds database_grace{10};  // how long caches answer while the database does not
+  std::chrono::seconds request_id_lifetime{24 * 60 * 60};
 };
 
 // The Argon2id costs that new passwords get.

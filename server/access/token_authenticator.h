@@ -1,0 +1,29 @@
+#pragma once
+
+#include "access/caller.h"
+#include "store/cache.h"
+#include "store/store.h"
+
+namespace curvet {
+
+// Accepts the API tokens in the store, and so never a login token.
+class TokenAuthenticator final : public Authenticator {
+ public:
+  explicit TokenAuthenticator(store::Store& store);
+
+  absl::StatusOr<Caller> Authenticate(std::string_view bearer_token,
+                                      std::string_view permission) override;
+
+ private:
+  struct CachedToken {
+    Grant grant;
+    absl::Time expire_time;
+  };
+
+  absl::StatusOr<std::shared_ptr<const CachedToken>> Load(std::string_view secret_hash);
+
+  store::Store& store_;
+  store::Cache<CachedToken> cache_;  // by hash, so that a look-up's timing says nothing of a token
+};
+
+}  // namespace curvet

@@ -1,0 +1,30 @@
+find_package(SQLite3 3.35 REQUIRED)
+
+# The migrations are compiled in, in the order of their names.
+file(GLOB migrations CONFIGURE_DEPENDS migrations/*.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${migrations})
+set(literals "")
+foreach(migration IN LISTS migrations)
+  file(READ ${migration} sql)
+  string(APPEND literals "R\"sql(${sql})sql\",\n")
+endforeach()
+file(CONFIGURE OUTPUT migrations.inc CONTENT "@literals@" @ONLY)
+
+add_library(server_store STATIC
+  api_tokens.cc
+  audit.cc
+  deployment.cc
+  fields.cc
+  file.cc
+  flows.cc
+  keyring.cc
+  migrations.cc
+  secret_files.cc
+  service_keys.cc
+  sqlite.cc
+  store.cc
+)
+target_include_directories(server_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(server_store
+  PUBLIC server_base absl::time
+  PRIVATE PkgConfig::sodium SQLite::SQLite3)

@@ -1,0 +1,64 @@
+#include "store/deployment.h"
+
+#include "base/errors.h"
+
+namespace curvet::store {
+namespace {
+
+// The master key seals in the keyring's own format, as version 0.
+Keyring Wrapper(std::string_view master_key) {
+  Keyring wrapper;
+  wrapper.AddVersion(0, master_key);
+  return wrapper;
+}
+
+Secret TaggedFields(const Deployment& deployment) {
+  return Encode({"deployment", deployment.realm, deployment.epoch});
+}
+
+}  // namespace
+
+absl::StatusOr<Deployment> CreateDeployment(Connection& sql, std::string_view master_key,
+                                            std::string_view realm) {
+  constexpr int64_t kVersion = 1;
+  const Secret key = RandomSecret(Keyring::kKeySize);
+  RETURN_IF_ERROR(sql.Execute(
+      "INSERT INTO keyring (version, wrapped, create_time) VALUES ($1, $2, $3)",
+      {kVersion, Blob{Wrapper(master_key).Seal(key, {"keyring", kVersion})}, sql.now()}));
+  Deployment deployment;
+  deployment.keyring.AddVersion(kVersion, key);
+  deployment.realm = realm;
+  RETURN_IF_ERROR(SaveDeployment(sql, deployment));
+  return deployment;
+}
+
+absl::StatusOr<Deployment> LoadDeployment(Connection& sql, std::string_view master_key) {
+  Deployment deployment;
+  const Keyring wrapper = Wrapper(master_key);
+  ASSIGN_OR_RETURN(const auto versions,
+                   sql.All("SELECT version, wrapped FROM keyring", {},
+                           [](const Row& row) { return std::pair(row.Int(0), row.String(1)); }));
+  for (const auto& [version, wrapped] : versions) {
+    const absl::StatusOr<Secret> key = wrapper.Unseal(wrapped, {"keyring", version});
+    if (!key.ok()) return absl::UnauthenticatedError("the master key does not open the keyring");
+    deployment.keyring.AddVersion(version, *key);
+  }
+
+  std::string tag;
+  RETURN_IF_ERROR(sql.Query("SELECT realm, epoch, tag FROM deployment", {}, [&](const Row& row) {
+    deployment.realm = row.String(0);
+    deployment.epoch = row.Int(1);
+    tag = row.String(2);
+  }));
+  RETURN_IF_ERROR(deployment.keyring.CheckTag(tag, TaggedFields(deployment)));
+  return deployment;
+}
+
+absl::Status SaveDeployment(Connection& sql, const Deployment& deployment) {
+  return sql.Execute(
+      "INSERT INTO deployment (id, realm, epoch, tag) VALUES (1, $1, $2, $3) "
+      "ON CONFLICT (id) DO UPDATE SET realm = $1, epoch = $2, tag = $3",
+      {deployment.realm, deployment.epoch, Blob{deployment.keyring.Tag(TaggedFields(deployment))}});
+}
+
+}  // namespace curvet::store

@@ -1,0 +1,33 @@
+#include "store/flows.h"
+
+#include "base/errors.h"
+
+namespace curvet::store {
+
+absl::StatusOr<std::string> StartFlow(Transaction& tx, std::string_view kind,
+                                      std::string_view state, std::chrono::seconds lifetime) {
+  std::string id = RandomBytes(kFlowIdSize);
+  const absl::Time expire_time = tx.now() + absl::FromChrono(lifetime);
+  RETURN_IF_ERROR(
+      tx.sql.Execute("INSERT INTO flows (id, kind, expire_time, sealed) VALUES ($1, $2, $3, $4)",
+                     {Blob{id}, kind, expire_time,
+                      Blob{tx.keyring.Seal(state, {"flows", id, kind, expire_time, tx.epoch})}}));
+  return id;
+}
+
+absl::StatusOr<Secret> SpendFlow(Transaction& tx, std::string_view kind, std::string_view id) {
+  ASSIGN_OR_RETURN(const auto flow,
+                   tx.sql.One("DELETE FROM flows WHERE id = $1 AND kind = $2 AND expire_time > $3 "
+                              "RETURNING expire_time, sealed",
+                              {Blob{id}, kind, tx.now()}, [](const Row& row) {
+                                return std::pair(row.Time(0), row.String(1));
+                              }));
+  if (!flow) {
+    return Error(absl::StatusCode::kNotFound, "FLOW_NOT_FOUND",
+                 "the flow is unknown, expired or already finished; start again", "flow_id");
+  }
+  const auto& [expire_time, sealed] = *flow;
+  return tx.keyring.Unseal(sealed, {"flows", id, kind, expire_time, tx.epoch});
+}
+
+}  // namespace curvet::store

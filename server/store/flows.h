@@ -1,0 +1,23 @@
+// The state of a protocol between its first call and its last, kept where any replica can find it.
+// `kind` names the protocol, so that one protocol's flow cannot finish another.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "store/transaction.h"
+
+namespace curvet::store {
+
+inline constexpr size_t kFlowIdSize = 16;
+
+// Seals `state`, and returns the flow's ID: kFlowIdSize random bytes.
+absl::StatusOr<std::string> StartFlow(Transaction& tx, std::string_view kind,
+                                      std::string_view state, std::chrono::seconds lifetime);
+
+// Deletes the flow and returns its state. The flow stays spent only if the transaction commits.
+// Fails with NOT_FOUND (FLOW_NOT_FOUND) if it is unknown, expired or spent.
+absl::StatusOr<Secret> SpendFlow(Transaction& tx, std::string_view kind, std::string_view id);
+
+}  // namespace curvet::store

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "base/bytes.h"
+#include "store/fields.h"
+
+namespace curvet::store {
+
+// Seals secrets and authenticates rows. The newest version writes, and each version reads what it
+// wrote. docs/storage.md gives the formats.
+//
+// A `row` is the table's name, then the row's ID and whatever else gives the value its meaning. A
+// value that is edited, or moved to another row, fails with DATA_LOSS (STORED_DATA_CORRUPT).
+class Keyring {
+ public:
+  static constexpr size_t kKeySize = 32;
+
+  // `key` has kKeySize bytes.
+  void AddVersion(uint32_t version, std::string_view key);
+
+  std::string Seal(std::string_view secret, Fields row) const;
+  absl::StatusOr<Secret> Unseal(std::string_view sealed, Fields row) const;
+
+  std::string Tag(Fields row) const;
+  absl::Status CheckTag(std::string_view tag, Fields row) const;
+
+  // For a row whose fields are listed in one function, which returns Encode({...}).
+  std::string Tag(const Secret& encoded_row) const;
+  absl::Status CheckTag(std::string_view tag, const Secret& encoded_row) const;
+
+ private:
+  struct Version {
+    Secret seal_key;
+    Secret tag_key;
+  };
+
+  // Null unless `value` starts with the header of a version that is here.
+  const Version* FindVersion(std::string_view value) const;
+
+  std::map<std::string, Version, std::less<>> versions_;  // by header, and so by age
+};
+
+}  // namespace curvet::store

@@ -1,0 +1,82 @@
+#include "store/secret_files.h"
+
+#include <fcntl.h>
+#include <sodium.h>
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "store/file.h"
+#include "store/keyring.h"
+
+namespace curvet::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxFileSize = 4096;
+constexpr size_t kMinTokenSize = 32;
+
+absl::StatusOr<Secret> ReadWord(const fs::path& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  ASSIGN_OR_RETURN(Secret text, file.Read(kMaxFileSize));
+  std::erase(text, '\0');
+  constexpr const char* kPadding = " \t\r\n\"'\xEF\xBB\xBF\xFE\xFF\xC2\xA0\x1A";
+  text.erase(text.find_last_not_of(kPadding) + 1);
+  text.erase(0, text.find_first_not_of(kPadding));
+  return text;
+}
+
+absl::Status CreateUnlessPresent(const fs::path& path, const Secret& word) {
+  std::error_code error;
+  if (fs::exists(path, error)) return absl::OkStatus();
+  return CreateFileAtomically(path, word + '\n');
+}
+
+}  // namespace
+
+absl::StatusOr<Secret> ReadMasterKey(const fs::path& path) {
+  ASSIGN_OR_RETURN(const Secret text, ReadWord(path));
+  Secret key(Keyring::kKeySize, '\0');
+  size_t size = 0;
+  if (sodium_hex2bin(Out(key), key.size(), text.data(), text.size(), " \r\n", &size, nullptr) ==
+          0 &&
+      size == key.size()) {
+    return key;
+  }
+  for (const int variant :
+       {sodium_base64_VARIANT_ORIGINAL, sodium_base64_VARIANT_URLSAFE,
+        sodium_base64_VARIANT_ORIGINAL_NO_PADDING, sodium_base64_VARIANT_URLSAFE_NO_PADDING}) {
+    if (sodium_base642bin(Out(key), key.size(), text.data(), text.size(), " \r\n", &size, nullptr,
+                          variant) == 0 &&
+        size == key.size()) {
+      return key;
+    }
+  }
+  return absl::InvalidArgumentError(
+      path.string() + " is not a master key: it must hold 32 bytes as hex or base64, and no more");
+}
+
+absl::StatusOr<Secret> ReadOrCreateMasterKey(const fs::path& path) {
+  const Secret key = RandomSecret(Keyring::kKeySize);
+  Secret hex(2 * key.size() + 1, '\0');
+  sodium_bin2hex(hex.data(), hex.size(), In(key), key.size());
+  hex.pop_back();  // the NUL
+  RETURN_IF_ERROR(CreateUnlessPresent(path, hex));
+  return ReadMasterKey(path);
+}
+
+absl::StatusOr<Secret> ReadOrCreateAdminToken(const fs::path& path) {
+  RETURN_IF_ERROR(CreateUnlessPresent(path, Secret(RandomToken("cvt_"))));
+  ASSIGN_OR_RETURN(Secret token, ReadWord(path));
+  if (token.size() < kMinTokenSize ||
+      !std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; })) {
+    return absl::InvalidArgumentError(
+        path.string() +
+        " is not a token: it must hold one word of 32 or more ASCII characters. Remove the file to "
+        "have one made");
+  }
+  return token;
+}
+
+}  // namespace curvet::store

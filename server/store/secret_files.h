@@ -1,0 +1,21 @@
+// The two secrets that an operator keeps in files. Each is one word of ASCII, so it is read the
+// same whatever an editor or a secrets manager adds: white space, quotes, a byte order mark,
+// UTF-16.
+#pragma once
+
+#include <filesystem>
+
+#include "absl/status/statusor.h"
+#include "base/bytes.h"
+
+namespace curvet::store {
+
+// The file holds 32 bytes as hex or base64.
+absl::StatusOr<Secret> ReadMasterKey(const std::filesystem::path& path);
+
+// For a first start. Each creates the file, durably, unless the operator or a first start that was
+// cut short has left one.
+absl::StatusOr<Secret> ReadOrCreateMasterKey(const std::filesystem::path& path);
+absl::StatusOr<Secret> ReadOrCreateAdminToken(const std::filesystem::path& path);
+
+}  // namespace curvet::store

@@ -1,0 +1,237 @@
+#include "store/sqlite.h"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <unordered_map>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "base/errors.h"
+
+namespace curvet::store {
+namespace {
+
+constexpr int kBusyTimeoutMs = 5000;
+constexpr size_t kMaxIdleReaders = 8;
+
+class SqliteRow final : public Row {
+ public:
+  explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  bool IsNull(int column) const override {
+    return sqlite3_column_type(statement_, column) == SQLITE_NULL;
+  }
+  int64_t Int(int column) const override { return sqlite3_column_int64(statement_, column); }
+  std::string String(int column) const override {
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+    return {bytes, bytes + sqlite3_column_bytes(statement_, column)};
+  }
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
+struct Binder {
+  // SQLite binds a null pointer as NULL, whatever the length.
+  static const char* Data(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
+  int operator()(int64_t value) const { return sqlite3_bind_int64(statement, index, value); }
+  int operator()(std::string_view text) const {
+    return sqlite3_bind_text64(statement, index, Data(text), text.size(), SQLITE_STATIC,
+                               SQLITE_UTF8);
+  }
+  int operator()(Blob blob) const {
+    return sqlite3_bind_blob64(statement, index, Data(blob.bytes), blob.bytes.size(),
+                               SQLITE_STATIC);
+  }
+  int operator()(absl::Time time) const {
+    return time == kNever ? sqlite3_bind_null(statement, index) : (*this)(absl::ToUnixMillis(time));
+  }
+
+  sqlite3_stmt* statement;
+  int index;
+};
+
+class SqliteConnection final : public Connection {
+ public:
+  static absl::StatusOr<std::unique_ptr<SqliteConnection>> Open(const std::filesystem::path& path,
+                                                                int flags) {
+    auto connection = std::make_unique<SqliteConnection>();
+    if (sqlite3_open_v2(path.c_str(), &connection->db_, flags | SQLITE_OPEN_NOMUTEX, nullptr) !=
+        SQLITE_OK) {
+      return connection->LastError();
+    }
+    sqlite3_busy_timeout(connection->db_, kBusyTimeoutMs);
+    return connection;
+  }
+
+  ~SqliteConnection() override {
+    for (const auto& [sql, statement] : statements_) sqlite3_finalize(statement);
+    sqlite3_close(db_);
+  }
+
+  absl::Status Query(const char* sql, Params params,
+                     absl::FunctionRef<void(const Row&)> on_row) override {
+    sqlite3_stmt* statement = Prepare(sql);
+    if (statement == nullptr) return LastError();
+    absl::Cleanup reset = [statement] {
+      sqlite3_reset(statement);
+      sqlite3_clear_bindings(statement);
+    };
+    int index = 0;
+    for (const Param& param : params) {
+      if (std::visit(Binder{statement, ++index}, param) != SQLITE_OK) return LastError();
+    }
+    int result = SQLITE_OK;
+    while ((result = sqlite3_step(statement)) == SQLITE_ROW) on_row(SqliteRow(statement));
+    return result == SQLITE_DONE ? absl::OkStatus() : LastError();
+  }
+
+  absl::Status RunScript(const char* sql) override {
+    if (sqlite3_exec(db_, sql, nullptr, nullptr, nullptr) != SQLITE_OK) return LastError();
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<bool> HasTable(std::string_view name) override {
+    return Any("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = $1", {name});
+  }
+
+  absl::Time now() const override { return now_; }
+
+  absl::Status Transact(const char* begin, absl::FunctionRef<absl::Status()> work) {
+    RETURN_IF_ERROR(Execute(begin));
+    now_ = absl::FromUnixMillis(absl::ToUnixMillis(absl::Now()));
+    absl::Status status = work();
+    if (status.ok()) status = Execute("COMMIT");
+    if (in_transaction()) Execute("ROLLBACK").IgnoreError();
+    return status;
+  }
+
+  // Some errors, such as a full disk, roll the whole transaction back.
+  bool in_transaction() const { return sqlite3_get_autocommit(db_) == 0; }
+
+  void CheckpointOnClose(bool enabled) {
+    sqlite3_db_config(db_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, enabled ? 0 : 1, nullptr);
+  }
+
+ private:
+  sqlite3_stmt* Prepare(const char* sql) {
+    sqlite3_stmt*& statement = statements_[sql];
+    if (statement == nullptr) {
+      // SQLite would number $1 and $2 in their order of appearance.
+      std::string text = sql;
+      std::ranges::replace(text, '$', '?');
+      sqlite3_prepare_v3(db_, text.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr);
+    }
+    return statement;
+  }
+
+  absl::Status LastError() const {
+    return Error(absl::StatusCode::kUnavailable, "DATABASE_UNAVAILABLE",
+                 absl::StrCat("the database failed: ", sqlite3_errmsg(db_)));
+  }
+
+  sqlite3* db_ = nullptr;
+  std::unordered_map<const char*, sqlite3_stmt*> statements_;
+  absl::Time now_;
+};
+
+class SqliteDatabase final : public Database {
+ public:
+  SqliteDatabase(std::filesystem::path path, std::unique_ptr<SqliteConnection> writer)
+      : path_(std::move(path)), writer_(std::move(writer)) {}
+
+  absl::Status Read(Work work) override {
+    ASSIGN_OR_RETURN(std::unique_ptr<SqliteConnection> reader, TakeReader());
+    absl::Status status = reader->Transact("BEGIN", [&] { return work(*reader); });
+    std::lock_guard lock(readers_mutex_);
+    if (idle_readers_.size() < kMaxIdleReaders) idle_readers_.push_back(std::move(reader));
+    return status;
+  }
+
+  // The first thread to find the writer free commits for all that wait.
+  absl::Status Write(Work work) override {
+    PendingWrite write{work, absl::OkStatus()};
+    std::unique_lock lock(writer_mutex_);
+    waiting_.push_back(&write);
+    committed_.wait(lock, [&] { return write.done || !committing_; });
+    if (write.done) return write.status;
+
+    const std::vector<PendingWrite*> group = std::exchange(waiting_, {});
+    committing_ = true;
+    lock.unlock();
+    Commit(group);
+    lock.lock();
+    committing_ = false;
+    for (PendingWrite* member : group) member->done = true;
+    committed_.notify_all();
+    return write.status;
+  }
+
+ private:
+  struct PendingWrite {
+    Work work;
+    absl::Status status;
+    bool done = false;
+  };
+
+  absl::StatusOr<std::unique_ptr<SqliteConnection>> TakeReader() {
+    std::lock_guard lock(readers_mutex_);
+    if (idle_readers_.empty()) return SqliteConnection::Open(path_, SQLITE_OPEN_READONLY);
+    std::unique_ptr<SqliteConnection> reader = std::move(idle_readers_.back());
+    idle_readers_.pop_back();
+    return reader;
+  }
+
+  void Commit(const std::vector<PendingWrite*>& group) {
+    writer_->CheckpointOnClose(true);
+    const absl::Status status = writer_->Transact("BEGIN IMMEDIATE", [&]() -> absl::Status {
+      for (PendingWrite* write : group) {
+        RETURN_IF_ERROR(writer_->Execute("SAVEPOINT member"));
+        write->status = write->work(*writer_);
+        if (!write->status.ok()) {
+          if (!writer_->in_transaction()) return write->status;
+          RETURN_IF_ERROR(writer_->Execute("ROLLBACK TO member"));
+        }
+        RETURN_IF_ERROR(writer_->Execute("RELEASE member"));
+      }
+      return absl::OkStatus();
+    });
+    if (status.ok()) return;
+    // Even a refusal may rest on an earlier member's change, which is now lost.
+    for (PendingWrite* write : group) write->status = status;
+  }
+
+  const std::filesystem::path path_;
+
+  // Declared before the readers so that it closes last: it alone may checkpoint.
+  const std::unique_ptr<SqliteConnection> writer_;
+  std::mutex writer_mutex_;
+  std::condition_variable committed_;
+  std::vector<PendingWrite*> waiting_;
+  bool committing_ = false;
+
+  std::mutex readers_mutex_;
+  std::vector<std::unique_ptr<SqliteConnection>> idle_readers_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::filesystem::path& path) {
+  std::error_code error;
+  const bool has_log = std::filesystem::exists(path.string() + "-wal", error);
+  ASSIGN_OR_RETURN(std::unique_ptr<SqliteConnection> writer,
+                   SqliteConnection::Open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE));
+  // The log of a crashed server stays as it is if this one refuses to start.
+  writer->CheckpointOnClose(!has_log);
+  RETURN_IF_ERROR(writer->RunScript(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+      "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON"));
+  return std::make_unique<SqliteDatabase>(path, std::move(writer));
+}
+
+}  // namespace curvet::store

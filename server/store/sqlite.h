@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "store/sql.h"
+
+namespace curvet::store {
+
+// Opens or creates a database that no other process uses. An existing file is not changed before
+// the first Write. Writes that arrive during a commit share the next one, and so its disk sync.
+absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::filesystem::path& path);
+
+}  // namespace curvet::store

@@ -1,0 +1,222 @@
+#include "store/store.h"
+
+#include <fcntl.h>
+#include <sodium.h>
+
+#include "base/errors.h"
+#include "base/log.h"
+#include "store/api_tokens.h"
+#include "store/audit.h"
+#include "store/migrations.h"
+#include "store/secret_files.h"
+#include "store/service_keys.h"
+#include "store/sqlite.h"
+
+namespace curvet::store {
+namespace {
+
+namespace fs = std::filesystem;
+using std::chrono::steady_clock;
+
+constexpr std::string_view kDefaultRealm = "curvet";
+constexpr int64_t kRowsAtATime = 1000;
+
+// Each takes the time and a count, and returns a row for each that it deletes.
+constexpr const char* kSweeps[] = {
+    "DELETE FROM flows WHERE id IN "
+    "(SELECT id FROM flows WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
+    "DELETE FROM guess_buckets WHERE id IN "
+    "(SELECT id FROM guess_buckets WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
+    "DELETE FROM known_clients WHERE secret_hash IN "
+    "(SELECT secret_hash FROM known_clients WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
+    "DELETE FROM requests WHERE (actor, id) IN "
+    "(SELECT actor, id FROM requests WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
+    "DELETE FROM tickets WHERE secret_hash IN "
+    "(SELECT secret_hash FROM tickets WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
+};
+
+fs::path MasterKeyPath(const Config& config) {
+  return config.master_key_file.empty() ? fs::path(config.data_dir) / "master.key"
+                                        : fs::path(config.master_key_file);
+}
+
+int64_t Milliseconds(steady_clock::time_point time) {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(time.time_since_epoch()).count();
+}
+
+absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const Config& config) {
+  if (!config.database.empty()) {
+    return absl::InvalidArgumentError(
+        "this version keeps its database in the data directory, in SQLite; leave `database` unset");
+  }
+  const fs::path path = fs::path(config.data_dir) / "curvet.db";
+  // SQLite would make the file readable by all. Its log takes the mode of this file.
+  RETURN_IF_ERROR(File::Open(path, O_RDWR | O_CREAT).status());
+  absl::StatusOr<std::unique_ptr<Database>> database = OpenSqlite(path);
+  if (database.ok()) return database;
+  return absl::FailedPreconditionError("cannot open " + path.string() + ": " +
+                                       std::string(database.status().message()));
+}
+
+}  // namespace
+
+Store::Store(File directory_lock, std::unique_ptr<Database> database, std::chrono::seconds grace)
+    : directory_lock_(std::move(directory_lock)), database_(std::move(database)), grace_(grace) {}
+
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Config& config) {
+  if (sodium_init() < 0) return absl::InternalError("libsodium did not start");
+  RETURN_IF_ERROR(CreatePrivateDirectory(config.data_dir));
+  ASSIGN_OR_RETURN(File directory, File::Open(config.data_dir, O_RDONLY | O_DIRECTORY));
+  RETURN_IF_ERROR(directory.Lock());
+  ASSIGN_OR_RETURN(std::unique_ptr<Database> database, OpenDatabase(config));
+  std::unique_ptr<Store> store(
+      new Store(std::move(directory), std::move(database), config.limits.database_grace));
+
+  int64_t schema_version = 0;
+  RETURN_IF_ERROR(store->database_->Read([&](Connection& sql) -> absl::Status {
+    ASSIGN_OR_RETURN(schema_version, ReadSchemaVersion(sql));
+    if (schema_version == 0) return absl::OkStatus();
+    ASSIGN_OR_RETURN(store->last_sequence_, LastAuditSequence(sql));
+    return absl::OkStatus();
+  }));
+  RETURN_IF_ERROR(schema_version == 0 ? store->StartForTheFirstTime(config)
+                                      : store->Resume(config, schema_version));
+  RETURN_IF_ERROR(store->Refresh());
+  return store;
+}
+
+// Both files are durable before the one commit that makes the database depend on them.
+absl::Status Store::StartForTheFirstTime(const Config& config) {
+  const fs::path token_path = fs::path(config.data_dir) / "admin-token";
+  ASSIGN_OR_RETURN(const Secret master_key, ReadOrCreateMasterKey(MasterKeyPath(config)));
+  ASSIGN_OR_RETURN(const Secret admin_token, ReadOrCreateAdminToken(token_path));
+  RETURN_IF_ERROR(directory_lock_.Sync());
+
+  const std::string_view realm = config.realm.empty() ? kDefaultRealm : config.realm;
+  RETURN_IF_ERROR(Write([&](Transaction& tx) -> absl::Status {
+    RETURN_IF_ERROR(Migrate(tx.sql));
+    ASSIGN_OR_RETURN(deployment_, CreateDeployment(tx.sql, master_key, realm));
+    tx.Audit({"curvetd", "deployment.create", deployment_.realm, ""});
+    return InsertApiToken(tx, {.id = "admin",
+                               .secret_hash = Blake2b(admin_token),
+                               .description = "made at the first start",
+                               .actions = {"*"},
+                               .key_prefixes = {""},
+                               .epoch = tx.epoch,
+                               .create_time = tx.now()});
+  }));
+  LogInfo("set up a new deployment; back up its master key",
+          {{"master_key_file", MasterKeyPath(config).string()},
+           {"admin_token_file", token_path.string()}});
+  return absl::OkStatus();
+}
+
+absl::Status Store::Resume(const Config& config, int64_t schema_version) {
+  const fs::path key_path = MasterKeyPath(config);
+  const absl::StatusOr<Secret> master_key = ReadMasterKey(key_path);
+  if (absl::IsNotFound(master_key.status())) {
+    return absl::FailedPreconditionError(
+        "the master key " + key_path.string() +
+        " is missing, and the database cannot be read without it; put it back, or give "
+        "--master-key-file");
+  }
+  RETURN_IF_ERROR(master_key.status());
+
+  const absl::Status loaded = database_->Read([&](Connection& sql) -> absl::Status {
+    ASSIGN_OR_RETURN(deployment_, LoadDeployment(sql, *master_key));
+    return absl::OkStatus();
+  });
+  if (absl::IsUnauthenticated(loaded)) {
+    return absl::FailedPreconditionError(key_path.string() +
+                                         " is not the master key of this database");
+  }
+  RETURN_IF_ERROR(loaded);
+  if (!config.realm.empty() && config.realm != deployment_.realm) {
+    return absl::FailedPreconditionError("this deployment's realm is \"" + deployment_.realm +
+                                         "\", and cannot change: enrolled devices depend on it");
+  }
+  return schema_version < LatestSchemaVersion() ? database_->Write(Migrate) : absl::OkStatus();
+}
+
+absl::Status Store::Read(Work work) {
+  return database_->Read([&](Connection& sql) {
+    Transaction tx{sql, deployment_.keyring, deployment_.epoch, {}};
+    return work(tx);
+  });
+}
+
+absl::Status Store::Write(Work work) {
+  std::vector<Change> changes;
+  absl::Status status = database_->Write([&](Connection& sql) -> absl::Status {
+    Transaction tx{sql, deployment_.keyring, deployment_.epoch, {}};
+    RETURN_IF_ERROR(work(tx));
+    changes = std::move(tx.changes);
+    for (const Change& change : changes) RETURN_IF_ERROR(AppendAudit(sql, change));
+    return absl::OkStatus();
+  });
+  // Also after a failed commit, which may yet have taken effect.
+  for (const Change& change : changes) Announce(change);
+  return status;
+}
+
+void Store::OnChange(std::function<void(const Change&)> listener) {
+  listeners_.push_back(std::move(listener));
+}
+
+void Store::Announce(const Change& change) const {
+  for (const auto& listener : listeners_) listener(change);
+}
+
+absl::Status Store::Refresh() {
+  std::lock_guard lock(refresh_mutex_);
+  const steady_clock::time_point start = steady_clock::now();
+  std::vector<AuditEntry> entries;
+  do {
+    RETURN_IF_ERROR(database_->Read([&](Connection& sql) -> absl::Status {
+      clock_lead_ms_ = absl::ToUnixMillis(sql.now()) - Milliseconds(steady_clock::now());
+      ASSIGN_OR_RETURN(entries, ListAudit(sql, last_sequence_, kRowsAtATime));
+      return absl::OkStatus();
+    }));
+    for (const AuditEntry& entry : entries) {
+      Announce(entry.change);
+      last_sequence_ = entry.sequence;
+    }
+  } while (std::ssize(entries) == kRowsAtATime);
+  refreshed_at_ = start;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<absl::Time> Store::CachedNow() {
+  const steady_clock::time_point now = steady_clock::now();
+  if (now - refreshed_at_.load() > grace_) RETURN_IF_ERROR(Refresh());
+  return absl::FromUnixMillis(Milliseconds(now) + clock_lead_ms_);
+}
+
+absl::Status Store::Sweep() {
+  for (const char* sweep : kSweeps) {
+    int64_t deleted = 0;
+    do {
+      RETURN_IF_ERROR(database_->Write([&](Connection& sql) {
+        deleted = 0;
+        return sql.Query(sweep, {sql.now(), kRowsAtATime}, [&](const Row&) { ++deleted; });
+      }));
+    } while (deleted == kRowsAtATime);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Store::StartEpoch() {
+  Deployment next = deployment_;
+  ++next.epoch;
+  RETURN_IF_ERROR(Write([&](Transaction& tx) -> absl::Status {
+    RETURN_IF_ERROR(tx.sql.RunScript(
+        "DELETE FROM flows; DELETE FROM tickets; DELETE FROM known_clients; DELETE FROM requests"));
+    RETURN_IF_ERROR(DeleteServiceKeys(tx, kJwtKeyPurpose));
+    tx.Audit({"curvetd", "deployment.restore", next.realm, "epoch " + std::to_string(next.epoch)});
+    return SaveDeployment(tx.sql, next);
+  }));
+  deployment_.epoch = next.epoch;
+  return absl::OkStatus();
+}
+
+}  // namespace curvet::store

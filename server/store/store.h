@@ -1,0 +1,73 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/config.h"
+#include "store/deployment.h"
+#include "store/file.h"
+#include "store/transaction.h"
+
+namespace curvet::store {
+
+// A deployment's database, opened with its master key. Any thread may use it.
+class Store {
+ public:
+  using Work = absl::FunctionRef<absl::Status(Transaction&)>;
+
+  // Locks the data directory, sets it up if this is the first start, and migrates the schema.
+  // Writes nothing if the master key is missing or wrong, or the schema is too new.
+  static absl::StatusOr<std::unique_ptr<Store>> Open(const Config& config);
+
+  // As in Database: `work` may run on another thread or more than once, and may not start another
+  // transaction. If it fails nothing is written, so work that must both write and refuse, such as
+  // spending a flow on a wrong answer, returns OK and leaves its verdict in a variable.
+  absl::Status Read(Work work);
+  absl::Status Write(Work work);
+
+  const std::string& realm() const { return deployment_.realm; }
+
+  // `listener` hears of each audited change, perhaps twice: before Write returns if it was made
+  // here, and otherwise at the next Refresh. Add listeners before other threads use the store.
+  void OnChange(std::function<void(const Change&)> listener);
+
+  // Catches up with the audit table and the database's clock. Call it several times a second.
+  absl::Status Refresh();
+
+  // The database's clock, for those who answer from a cache. It reads nothing while the last
+  // Refresh is within limits.database_grace; after that it fails unless a new one succeeds.
+  absl::StatusOr<absl::Time> CachedNow();
+
+  // Deletes rows that have expired, a few at a time.
+  absl::Status Sweep();
+
+  // For a database that was restored from a backup, before it serves. Drops flows, tickets, known
+  // clients and the keys that sign login tokens. API tokens and keys are held from then on, since
+  // they may have been revoked after the backup.
+  absl::Status StartEpoch();
+
+ private:
+  Store(File directory_lock, std::unique_ptr<Database> database, std::chrono::seconds grace);
+
+  absl::Status StartForTheFirstTime(const Config& config);
+  absl::Status Resume(const Config& config, int64_t schema_version);
+  void Announce(const Change& change) const;
+
+  const File directory_lock_;
+  const std::unique_ptr<Database> database_;
+  const std::chrono::seconds grace_;
+  Deployment deployment_;
+  std::vector<std::function<void(const Change&)>> listeners_;
+
+  std::mutex refresh_mutex_;
+  int64_t last_sequence_ = 0;
+  std::atomic<std::chrono::steady_clock::time_point> refreshed_at_;
+  std::atomic<int64_t> clock_lead_ms_ = 0;  // of the database's clock over the monotonic one
+};
+
+}  // namespace curvet::store
