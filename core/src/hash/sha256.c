@@ -1,6 +1,6 @@
 #include "base/bytes.h"
 #include "hash/hash.h"
-#include "hash/sha256_compress.h"
+#include "hash/sha2_compress.h"
 #include "hash/sha2_constants.h"
 #include "hash/unroll.h"
 

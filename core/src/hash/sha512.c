@@ -1,6 +1,7 @@
 /* SHA-512 and SHA-384. */
 #include "base/bytes.h"
 #include "hash/hash.h"
+#include "hash/sha2_compress.h"
 #include "hash/sha2_constants.h"
 #include "hash/unroll.h"
 
@@ -15,17 +16,10 @@ static const int SIGMA0[] = {1, 8, 7}, SIGMA1[] = {19, 61, 6};
 
 #include "hash/sha2.inc"
 
-#ifdef CURVET_X86_64
-/* The same code, with RORX. */
-CURVET_TARGET_AVX2 static void compress_bmi(word chain[8], const uint8_t *blocks, size_t count) {
-  compress_portable(chain, blocks, count);
-}
-#endif
-
 static void compress(word chain[8], const uint8_t *blocks, size_t count) {
 #ifdef CURVET_X86_64
   if (cpu_has(CURVET_CPU_AVX2)) {
-    compress_bmi(chain, blocks, count);
+    curvet_sha512_compress_avx2(chain, blocks, count);
     return;
   }
 #endif
