@@ -1,7 +1,8 @@
 add_executable(curvet_bench
   ../support/bytes.cc
   harness.cc
+  hash.cc
   modular.cc
 )
 target_include_directories(curvet_bench PRIVATE .. ${PROJECT_SOURCE_DIR}/core/src)
-target_link_libraries(curvet_bench PRIVATE curvet::core PkgConfig::sodium peers gmpxx gmp)
+target_link_libraries(curvet_bench PRIVATE curvet::core argon2 OpenSSL::Crypto PkgConfig::sodium peers gmpxx gmp)
