@@ -1,0 +1,10 @@
+set(CURVET_CURVE9767_TABLE_BLOCKS 6 CACHE STRING
+    "Blocks of 2,560 bytes in each Curve9767 table: 1, 2, 3 or 6. More are faster.")
+target_compile_definitions(curvet_core PUBLIC
+  CURVET_CURVE9767_TABLE_BLOCKS=${CURVET_CURVE9767_TABLE_BLOCKS})
+
+curvet_core_sources(
+  comb.c comb_table.c field.c field_bytes.c field_portable.c generator_table.c hash_to_curve.c
+  jacobian.c keys.c lattice.c multiply.c point.c scalar.c sign.c verify.c
+  armv6m/field_linear.S armv6m/field_mul.S armv6m/field_sqr.S
+)
