@@ -25,6 +25,7 @@ function(curvet_test_program name)
 endfunction()
 
 add_subdirectory(core/base)
+add_subdirectory(core/curve25519)
 add_subdirectory(core/hash)
 add_subdirectory(core/modular)
 

@@ -1,0 +1,84 @@
+#include "curvet/x25519.h"
+
+#include "curve25519/montgomery.h"
+
+/* The projective u-coordinates of two points whose difference is the base, and room to work. */
+typedef struct {
+  fe x2, z2, x3, z3, sum, difference;
+} ladder;
+
+/* Doubles the first point and adds it to the second (RFC 7748, section 5). */
+static void ladder_step(ladder *l, const fe *base) {
+  fe_add(&l->sum, &l->x2, &l->z2);        /* A */
+  fe_sub(&l->difference, &l->x2, &l->z2); /* B */
+  fe_add(&l->x2, &l->x3, &l->z3);         /* C */
+  fe_sub(&l->z2, &l->x3, &l->z3);         /* D */
+  fe_mul(&l->x2, &l->x2, &l->difference);
+  fe_mul(&l->z2, &l->z2, &l->sum);
+  fe_square(&l->sum, &l->sum);
+  fe_square(&l->difference, &l->difference);
+  fe_add(&l->x3, &l->z2, &l->x2); /* DA + CB */
+  fe_sub(&l->z3, &l->z2, &l->x2); /* DA - CB */
+  fe_square(&l->z3, &l->z3);
+  fe_square(&l->x3, &l->x3);
+  fe_mul(&l->x2, &l->sum, &l->difference);
+  fe_sub(&l->difference, &l->sum, &l->difference); /* E = AA - BB */
+  fe_mul_small(&l->z2, &l->difference, (MONTGOMERY_A - 2) / 4);
+  fe_add(&l->z2, &l->z2, &l->sum);
+  fe_mul(&l->z3, &l->z3, base);
+  fe_mul(&l->z2, &l->z2, &l->difference);
+}
+
+/* Returns the mask of the result being zero. */
+static limb multiply(uint8_t out[FE_BYTES], const uint8_t private_key[SCALAR_BYTES],
+                     const fe *base) {
+  scalar k;
+  scalar_from_clamped(&k, private_key);
+  ladder l = {.x2 = {{1}}, .x3 = *base, .z3 = {{1}}};
+  limb swapped = 0;
+  for (size_t i = 255; i-- != 0;) {
+    limb bit = k.limbs[i / LIMB_BITS] >> i % LIMB_BITS & 1;
+    fe_swap_if(&l.x2, &l.x3, limb_mask(bit ^ swapped));
+    fe_swap_if(&l.z2, &l.z3, limb_mask(bit ^ swapped));
+    swapped = bit; /* ends clear, since k is even */
+    ladder_step(&l, base);
+  }
+  fe_ratio_to_bytes(out, &l.x2, &l.z2);
+  limb is_zero = fe_is_zero(&l.x2) | fe_is_zero(&l.z2);
+  curvet_wipe(&k, sizeof k);
+  curvet_wipe(&l, sizeof l);
+  return is_zero;
+}
+
+void curvet_x25519_public_key(uint8_t public_key[CURVET_X25519_POINT_SIZE],
+                              const uint8_t private_key[CURVET_X25519_PRIVATE_KEY_SIZE]) {
+#if LIMB_BITS == 64 /* Only there has the generator a table. */
+  scalar k;
+  edwards_point point;
+  scalar_from_clamped(&k, private_key);
+  curvet_edwards25519_mulgen(&point, &k);
+  curvet_montgomery25519_encode(public_key, &point);
+  curvet_wipe(&k, sizeof k);
+  curvet_wipe(&point, sizeof point);
+#else
+  (void)multiply(public_key, private_key, FE_SMALL(9));
+#endif
+}
+
+curvet_status curvet_x25519(uint8_t shared[CURVET_X25519_POINT_SIZE],
+                            const uint8_t private_key[CURVET_X25519_PRIVATE_KEY_SIZE],
+                            const uint8_t peer[CURVET_X25519_POINT_SIZE]) {
+  fe base;
+  fe_from_bytes(&base, peer);
+  limb is_zero = multiply(shared, private_key, &base);
+  curvet_wipe(&base, sizeof base); /* in CPace it comes from the password */
+  return ct_status(~(uint32_t)is_zero, CURVET_BAD_POINT);
+}
+
+void curvet_x25519_map_to_curve(uint8_t point[CURVET_X25519_POINT_SIZE],
+                                const uint8_t field_element[CURVET_X25519_POINT_SIZE]) {
+  fe r;
+  fe_from_bytes(&r, field_element);
+  curvet_elligator2_map_u(point, &r);
+  curvet_wipe(&r, sizeof r);
+}

@@ -1,0 +1,2 @@
+add_subdirectory(opaque)
+add_subdirectory(oprf)

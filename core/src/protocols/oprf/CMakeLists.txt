@@ -1,0 +1,1 @@
+curvet_core_sources(client.c common.c proof.c server.c)

@@ -1,0 +1,73 @@
+#include "curvet/x25519.h"
+
+#include <sodium.h>
+
+#include <utility>
+
+#include "support/vectors.h"
+
+namespace curvet::test {
+namespace {
+
+Bytes X25519(const Bytes& private_key, Bytes point) {
+  EXPECT_EQ(curvet_x25519(point.data(), private_key.data(), point.data()), CURVET_OK);
+  return point;
+}
+
+Bytes PublicKey(const Bytes& private_key) {
+  Bytes public_key(32);
+  curvet_x25519_public_key(public_key.data(), private_key.data());
+  return public_key;
+}
+
+TEST(X25519, MatchesRfc7748) {
+  SKIP_WITHOUT_VECTORS();
+  const Vector vectors = Vector::Load("x25519/rfc7748.json");
+  for (const Vector& vector : vectors["scalar_mult"].Items()) {
+    EXPECT_EQ(X25519(vector["scalar"].Hex(), vector["u"].Hex()), vector["output"].Hex());
+  }
+  const Vector exchange = vectors["diffie_hellman"];
+  EXPECT_EQ(PublicKey(exchange["alice_private"].Hex()), exchange["alice_public"].Hex());
+  EXPECT_EQ(PublicKey(exchange["bob_private"].Hex()), exchange["bob_public"].Hex());
+  EXPECT_EQ(X25519(exchange["alice_private"].Hex(), exchange["bob_public"].Hex()),
+            exchange["shared_secret"].Hex());
+
+  Bytes k = vectors["iterated"]["start"].Hex(), u = k;
+  int64_t done = 0;
+  for (const Vector& result : vectors["iterated"]["results"].Items()) {
+    if (result["iterations"].Number() > 1000) continue;  // the million takes minutes
+    for (; done < result["iterations"].Number(); done++) u = std::exchange(k, X25519(k, u));
+    EXPECT_EQ(k, result["k"].Hex());
+  }
+  EXPECT_EQ(done, 1000);
+}
+
+TEST(X25519, AgreesWithLibsodiumOnAnyString) {
+  Random random(1);
+  for (int i = 0; i < 100; i++) {
+    const Bytes key = random.Take(32), point = i == 0 ? Bytes(32, 0xFF) : random.Take(32);
+    Bytes expected(32);
+    ASSERT_EQ(crypto_scalarmult(expected.data(), key.data(), point.data()), 0);
+    ASSERT_EQ(X25519(key, point), expected);
+    ASSERT_EQ(crypto_scalarmult_base(expected.data(), key.data()), 0);
+    ASSERT_EQ(PublicKey(key), expected);
+  }
+}
+
+TEST(X25519, RefusesPointsOfSmallOrder) {
+  const Bytes key = Random(2).Take(32);
+  for (const char* point : {"0000000000000000000000000000000000000000000000000000000000000000",
+                            "0100000000000000000000000000000000000000000000000000000000000080",
+                            "e0eb7a7c3b41b8ae1656e3faf19fc46ada098deb9c32b1fd866205165f49b800",
+                            "5f9c95bca3508c24b1d0b1559c83ef5b04445cc4581c8e86d8224eddd09f1157",
+                            "ecffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff7f",
+                            "edffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff7f",
+                            "eeffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff7f"}) {
+    Bytes shared(32, 1);
+    EXPECT_EQ(curvet_x25519(shared.data(), key.data(), FromHex(point).data()), CURVET_BAD_POINT);
+    EXPECT_EQ(shared, Bytes(32));
+  }
+}
+
+}  // namespace
+}  // namespace curvet::test
