@@ -111,6 +111,23 @@ static const argon2_block *previous(const instance *run, uint32_t lane, uint32_t
   return block_at(run, lane, (column == 0 ? run->lane_len : column) - 1);
 }
 
+/* WebAssembly cannot prefetch, and a load stalls until it arrives. So it loads the references of
+ * several lanes together, and waits once for all of them. */
+static void preload_lanes(const instance *run, uint32_t lane, uint32_t index) {
+#ifdef __wasm__
+  enum { GROUP = 4 };
+  if (lane % GROUP != 0 || lane + GROUP > run->lanes) return;
+  const volatile uint64_t *words[GROUP];
+  for (uint32_t i = 0; i < GROUP; i++) {
+    words[i] = reference(run, lane + i, index, previous(run, lane + i, index)->word[0])->word;
+  }
+  UNROLL
+  for (size_t i = 0; i < GROUP * ARGON2_BLOCK_WORDS / 8; i++) (void)words[i % GROUP][i / GROUP * 8];
+#else
+  (void)run, (void)lane, (void)index;
+#endif
+}
+
 static void fill_block(const instance *run, uint32_t lane, uint32_t index, uint64_t random) {
   run->compress(block_at(run, lane, run->slice * run->segment_len + index),
                 previous(run, lane, index), reference(run, lane, index, random), run->pass != 0,
@@ -143,6 +160,7 @@ static void fill_segment_by_counter(const instance *run, uint32_t lane) {
 static void fill_slice_by_data(const instance *run) {
   for (uint32_t index = 0; index < run->segment_len; index++) {
     for (uint32_t lane = 0; lane < run->lanes; lane++) {
+      preload_lanes(run, lane, index);
       fill_block(run, lane, index, previous(run, lane, index)->word[0]);
       if (index + 1 < run->segment_len) {
         prefetch(reference(run, lane, index + 1, previous(run, lane, index + 1)->word[0]));
