@@ -44,7 +44,9 @@ def array(name: str, bits: int, values: Iterable[int]) -> str:
 
 def header(name: str, *arrays: str) -> str:
     guard = f"CURVET_HASH_{name}_CONSTANTS_H"
-    return "\n".join([f"#ifndef {guard}\n#define {guard}\n\n#include <stdint.h>\n", *arrays, "#endif\n"])
+    return "\n".join(
+        [f"#ifndef {guard}\n#define {guard}\n\n#include <stdint.h>\n", *arrays, "#endif\n"]
+    )
 
 
 def keccak_assembly() -> str:

@@ -1,5 +1,7 @@
-/* void curvet_keccak_xor_lanes_armv6m(uint64_t state[25], size_t first, const uint8_t *in, size_t count)
- * void curvet_keccak_read_lanes_armv6m(const uint64_t state[25], size_t first, uint8_t *out, size_t count)
+/* void curvet_keccak_xor_lanes_armv6m(uint64_t state[25], size_t first, const uint8_t *in,
+ *                                     size_t count)
+ * void curvet_keccak_read_lanes_armv6m(const uint64_t state[25], size_t first, uint8_t *out,
+ *                                      size_t count)
  *
  * Move lanes between bytes and the interleaved state of keccak.S.
  * In:      r2 has any alignment, and is faster at a multiple of 4. r3 is at least 1.
