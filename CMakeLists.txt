@@ -11,13 +11,22 @@ option(CURVET_TESTS "Add the tests and benchmarks as targets" OFF)
 option(CURVET_CONSTANT_TIME "Add the constant-time checks as targets" OFF)
 option(CURVET_CHECKED "Assert the core's stated bounds; not constant time" OFF)
 option(CURVET_LIMB32 "Use 32-bit limbs on a 64-bit machine, to test them" OFF)
+option(CURVET_WASM_SIMD "Use 128-bit SIMD in WebAssembly" OFF)
 option(CURVET_SANITIZE "Build with ASan and UBSan" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/settings.cmake)
 endif()
 
+if(EMSCRIPTEN)
+  add_compile_options(-mbulk-memory $<$<BOOL:${CURVET_WASM_SIMD}>:-msimd128>)
+endif()
+
 add_subdirectory(core)
+
+if(EMSCRIPTEN)
+  add_subdirectory(wasm)
+endif()
 
 if(CURVET_SERVICE OR CURVET_TESTS)
   enable_language(CXX)

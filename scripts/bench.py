@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # The first part of a row's name picks its runner; build_bench_NAME in build.sh prepares it.
 RUNNERS = {
     "x86": ["build/bin/curvet_bench"],
+    "wasm": ["./run", "node", "tests/bench/wasm/run.mjs"],
 }
 
 

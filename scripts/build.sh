@@ -44,12 +44,34 @@ build_firmware() {
   compile build/m0
 }
 
-build_browser() { :; }
+# build_wasm [TARGET...] builds the modules twice: with SIMD, and for engines without it.
+build_wasm() {
+  local kind toolchain
+  install_packages "${BUILD_PACKAGES[@]}" emscripten
+  toolchain=$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake
+  for kind in simd:ON plain:OFF; do
+    configure "build/wasm/${kind%:*}" --toolchain "$toolchain" "-DCURVET_WASM_SIMD=${kind#*:}"
+    compile "build/wasm/${kind%:*}" "$@"
+  done
+}
+
+build_browser() {
+  say "Building the WebAssembly modules and the npm package"
+  install_node 18
+  build_wasm all
+  install_npm_packages clients/browser
+  npm --prefix clients/browser run --silent build >&2
+}
 
 # Adds the tests and benchmarks to build/. They are compiled only when named as targets.
 configure_tests() {
   install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   configure build -DCURVET_TESTS=ON
+}
+
+build_bench_wasm() {
+  install_web_tools
+  build_browser
 }
 
 build_bench_x86() {

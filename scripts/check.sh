@@ -70,6 +70,9 @@ lint_web() {
   install_web_tools
   say "ESLint"
   eslint --max-warnings 0 .
+  install_npm_packages clients/browser
+  say "TypeScript"
+  npm --prefix clients/browser run --silent check
 }
 
 lint_python() {

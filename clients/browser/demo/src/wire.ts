@@ -1,0 +1,38 @@
+// Shows each call to curvetd as it crossed the network.
+import { byId, describe, element } from "./dom.js";
+
+const BINARY_FIELDS = /^(ke\d|registration[A-Z]\w+)$/;
+const OPEN_CALLS = 2;
+
+function message(title: string, json: string): Node[] {
+  const size = (name: string, value: unknown) =>
+    BINARY_FIELDS.test(name) ? `(${atob(String(value)).length}\u00a0bytes)` : "";
+  let fields;
+  try {
+    fields = describe(JSON.parse(json) as object, size);
+  } catch {
+    fields = describe({ body: json }, size);
+  }
+  const heading = element("h3", `${title} ${new Blob([json]).size} bytes of JSON`);
+  return fields.length ? [heading, element("dl", ...fields)] : [heading];
+}
+
+export const observedFetch: typeof fetch = async (url, init) => {
+  const started = performance.now();
+  const response = await fetch(url, init);
+  const received = await response.clone().text();
+  const outcome = `HTTP ${response.status} in ${Math.round(performance.now() - started)} ms`;
+  const summary = element("summary", String(url).replace(/.*\//, ""), element("small", outcome));
+  summary.classList.toggle("failed", !response.ok);
+  const sent = message("↑ Sent", String(init?.body));
+  const call = element("details", summary, ...sent, ...message("↓ Received", received));
+  byId("wire").prepend(element("li", call));
+  byId("wire")
+    .querySelectorAll("details")
+    .forEach((details, age) => (details.open = age < OPEN_CALLS));
+  return response;
+};
+
+export function setUpWire(): void {
+  byId("clear-wire").onclick = () => byId("wire").replaceChildren();
+}

@@ -1,0 +1,47 @@
+/** The reasons that a page is likely to meet. The server may send others. */
+export type Reason =
+  | "INVALID_CREDENTIALS"
+  | "INVALID_FIELD"
+  | "INVALID_POINT"
+  | "KEY_WIPED"
+  | "KSF_OUT_OF_RANGE"
+  | "ABORTED"
+  | "NETWORK_ERROR"
+  | "BAD_RESPONSE"
+  | "WASM_BLOCKED"
+  | "LOAD_FAILED"
+  | "OUT_OF_MEMORY"
+  | "UNSUPPORTED"
+  | (string & Record<never, never>);
+
+/** Every failure of this package. `reason` is stable; `message` is for people and may change. */
+export class CurvetError extends Error {
+  override readonly name = "CurvetError";
+  readonly reason: Reason;
+  /** The argument at fault, if it is one. */
+  readonly field: string | undefined;
+  /** The seconds after which trying again may succeed, if the server said. */
+  readonly retryAfter: number | undefined;
+
+  constructor(
+    reason: Reason,
+    message: string,
+    options: { cause?: unknown; field?: string; retryAfter?: number } = {},
+  ) {
+    super(message, options);
+    this.reason = reason;
+    this.field = options.field;
+    this.retryAfter = options.retryAfter;
+  }
+
+  /** @internal */
+  static invalid(field: string, problem: string): CurvetError {
+    return new CurvetError("INVALID_FIELD", `${field} ${problem}`, { field });
+  }
+}
+
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) {
+    throw new CurvetError("ABORTED", "The call was aborted.", { cause: signal.reason });
+  }
+}

@@ -1,0 +1,34 @@
+import builds from "wasm:login";
+import { KnownClients, type TokenStorage } from "./known-clients.js";
+import { PasswordClient } from "./password.js";
+import { Rpc } from "./rpc.js";
+import { type LoadOptions, load } from "./wasm/load.js";
+
+export { CurvetError, type Reason } from "./error.js";
+export type { LoginOptions, RegisterOptions, Registration, Session } from "./password.js";
+export type { LoadOptions, PasswordClient, TokenStorage };
+
+export interface ConnectOptions extends LoadOptions {
+  /** The address of curvetd's HTTP port. In a page it may be relative. */
+  url: string | URL;
+  /** Stands in for the global `fetch`. */
+  fetch?: typeof fetch;
+  /** Keeps known-client tokens. By default `localStorage`, or memory where there is none. */
+  storage?: TokenStorage;
+}
+
+/** A client of one curvet server. */
+export class Curvet {
+  readonly password: PasswordClient;
+
+  private constructor(password: PasswordClient) {
+    this.password = password;
+  }
+
+  /** Loads the WebAssembly for password login. It sends nothing to the server. */
+  static async connect(options: ConnectOptions): Promise<Curvet> {
+    const rpc = new Rpc(options?.url, options?.fetch);
+    const core = await load(builds, "opaque_client_size", options);
+    return new Curvet(new PasswordClient(rpc, core, new KnownClients(rpc.url, options.storage)));
+  }
+}

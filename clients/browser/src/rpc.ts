@@ -1,0 +1,127 @@
+// Unary calls by the Connect protocol, in JSON.
+import { fromBase64 } from "./bytes.js";
+import { CurvetError, throwIfAborted } from "./error.js";
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null;
+
+export const badResponse = (problem: string, cause?: unknown) =>
+  new CurvetError("BAD_RESPONSE", `The server's reply is not valid: ${problem}.`, { cause });
+
+/** A reply, or a message within it. Nothing is read from it unchecked. */
+export class Reply {
+  readonly #fields: Record<string, unknown>;
+
+  constructor(json: unknown) {
+    this.#fields = isObject(json) ? json : {};
+  }
+
+  optionalText(name: string): string {
+    const value = this.#fields[name];
+    return typeof value === "string" ? value : "";
+  }
+
+  text(name: string): string {
+    const value = this.optionalText(name);
+    if (!value) throw badResponse(`${name} is missing`);
+    return value;
+  }
+
+  bytes(name: string, size: number): Uint8Array {
+    const text = this.text(name);
+    let bytes;
+    try {
+      bytes = fromBase64(text);
+    } catch (cause) {
+      throw badResponse(`${name} is not base64`, cause);
+    }
+    if (bytes.length !== size) throw badResponse(`${name} is not ${size} bytes`);
+    return bytes;
+  }
+
+  integer(name: string): number {
+    const value = this.#fields[name];
+    if (!Number.isInteger(value)) throw badResponse(`${name} is not an integer`);
+    return value as number;
+  }
+
+  time(name: string): Date {
+    const time = new Date(this.text(name));
+    if (Number.isNaN(time.getTime())) throw badResponse(`${name} is not a time`);
+    return time;
+  }
+
+  message(name: string): Reply {
+    if (!isObject(this.#fields[name])) throw badResponse(`${name} is missing`);
+    return new Reply(this.#fields[name]);
+  }
+}
+
+function errorOf(status: number, body: Record<string, unknown>): CurvetError {
+  if (typeof body.code !== "string") return badResponse(`HTTP ${status}`);
+  const details: unknown[] = Array.isArray(body.details) ? body.details : [];
+  // curvetd repeats each detail as JSON under "debug", which spares a protobuf runtime here.
+  const info = details.filter(isObject).find(({ type }) => type === "google.rpc.ErrorInfo")?.debug;
+  const metadata = new Reply(isObject(info) && info.metadata);
+  return new CurvetError(
+    new Reply(info).optionalText("reason") || body.code.toUpperCase(),
+    String(body.message ?? body.code),
+    {
+      field: metadata.optionalText("field") || undefined,
+      retryAfter: Number(metadata.optionalText("retry_after_seconds")) || undefined,
+    },
+  );
+}
+
+export class Rpc {
+  /** Absolute, with no slash at the end. */
+  readonly url: string;
+  readonly #fetch: typeof fetch | undefined;
+
+  constructor(url: string | URL, fetcher?: typeof fetch) {
+    let parsed;
+    try {
+      if (url) parsed = new URL(url, globalThis.location?.href);
+    } catch {
+      // Reported below.
+    }
+    if (parsed?.protocol !== "https:" && parsed?.protocol !== "http:") {
+      throw CurvetError.invalid("url", "must be the server's address, starting with https://");
+    }
+    this.url = parsed.origin + parsed.pathname.replace(/\/+$/, "");
+    this.#fetch = fetcher;
+  }
+
+  /** `method` is "PasswordService/StartLogin" or the like. */
+  async call(method: string, request: object, signal?: AbortSignal): Promise<Reply> {
+    let response, text;
+    try {
+      throwIfAborted(signal);
+      response = await (this.#fetch ?? fetch)(`${this.url}/curvet.v1.${method}`, {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify(request),
+        signal,
+      });
+      text = await response.text();
+    } catch (cause) {
+      throwIfAborted(signal);
+      // A browser does not tell a script which of these it was.
+      throw new CurvetError(
+        "NETWORK_ERROR",
+        `Could not reach ${this.url}. Check that the server is up, that its cors_origins lists ` +
+          "this page's origin, and that connect-src in the Content-Security-Policy allows it.",
+        { cause },
+      );
+    }
+    let body: unknown;
+    try {
+      body = JSON.parse(text);
+    } catch {
+      // Reported below.
+    }
+    if (!isObject(body)) throw badResponse(`HTTP ${response.status} with no JSON object`);
+    if (!response.ok) throw errorOf(response.status, body);
+    return new Reply(body);
+  }
+}
