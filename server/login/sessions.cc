@@ -53,14 +53,15 @@ absl::StatusOr<std::unique_ptr<Sessions>> Sessions::Open(store::Store& store,
 }
 
 Session Sessions::Issue(std::string_view subject, std::initializer_list<std::string_view> methods,
-                        absl::Time now) const {
+                        absl::Time now, std::string_view device_id) const {
   const int64_t issued = absl::ToUnixSeconds(now);
   const int64_t expires = absl::ToUnixSeconds(now + lifetime_);
   const std::string amr = absl::StrJoin(
       methods, ",", [](std::string* out, std::string_view method) { *out += JsonString(method); });
-  const std::string claims =
-      absl::StrFormat(R"({%s,"sub":%s,"iat":%d,"exp":%d,"jti":"%s","amr":[%s]})", fixed_claims_,
-                      JsonString(subject), issued, expires, Base64Url(RandomBytes(16)), amr);
+  const std::string device = device_id.empty() ? "" : R"(,"device_id":)" + JsonString(device_id);
+  const std::string claims = absl::StrFormat(
+      R"({%s,"sub":%s,"iat":%d,"exp":%d,"jti":"%s","amr":[%s]%s})", fixed_claims_,
+      JsonString(subject), issued, expires, Base64Url(RandomBytes(16)), amr, device);
 
   const std::string signed_part = encoded_header_ + "." + Base64Url(claims);
   std::string signature(crypto_sign_BYTES, '\0');

@@ -20,9 +20,10 @@ class Sessions {
  public:
   static absl::StatusOr<std::unique_ptr<Sessions>> Open(store::Store& store, const Config& config);
 
-  // `methods` is the `amr` claim (RFC 8176), and `now` the database's clock.
+  // `methods` is the `amr` claim (RFC 8176), and `now` the database's clock. A `device_id` becomes
+  // the claim of that name.
   Session Issue(std::string_view subject, std::initializer_list<std::string_view> methods,
-                absl::Time now) const;
+                absl::Time now, std::string_view device_id = {}) const;
 
   // The JSON Web Key Set of every key whose tokens may still be valid.
   const std::string& jwks() const { return jwks_; }

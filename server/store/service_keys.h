@@ -20,6 +20,10 @@ using ServiceKeys = std::map<int64_t, Secret>;  // by version
 absl::StatusOr<ServiceKeys> LoadServiceKeys(Store& store, std::string_view purpose,
                                             absl::FunctionRef<Secret()> generate);
 
+absl::StatusOr<ServiceKeys> ReadServiceKeys(Transaction& tx, std::string_view purpose);
+absl::Status InsertServiceKey(Transaction& tx, std::string_view purpose, int64_t version,
+                              std::string_view secret);
+absl::Status DeleteServiceKey(Transaction& tx, std::string_view purpose, int64_t version);
 absl::Status DeleteServiceKeys(Transaction& tx, std::string_view purpose);
 
 }  // namespace curvet::store
