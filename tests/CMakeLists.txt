@@ -28,6 +28,7 @@ add_subdirectory(core/base)
 add_subdirectory(core/curve25519)
 add_subdirectory(core/hash)
 add_subdirectory(core/modular)
+add_subdirectory(core/rsa)
 
 add_subdirectory(peers)
 add_subdirectory(bench)

@@ -3,6 +3,8 @@ add_executable(curvet_bench
   harness.cc
   hash.cc
   modular.cc
+  rsa.cc
+  ../support/rsa_key.cc
 )
 target_include_directories(curvet_bench PRIVATE .. ${PROJECT_SOURCE_DIR}/core/src)
 target_link_libraries(curvet_bench PRIVATE curvet::core argon2 OpenSSL::Crypto PkgConfig::sodium peers gmpxx gmp)

@@ -23,18 +23,19 @@ std::map<std::string, Contest (*)()>& Rows() {
   return rows;
 }
 
-// This thread's CPU time, which leaves out the time that other programs take.
-double Nanoseconds() {
+// By default this thread's CPU time, which leaves out the time that other programs take.
+double Nanoseconds(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
   timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  clock_gettime(clock, &now);
   return 1e9 * static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec);
 }
 
 double MeanTime(const std::string& name, const Contest& contest, const Operation& operation) {
   bool correct = true;
-  const double start = Nanoseconds();
+  const clockid_t clock = contest.latency ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+  const double start = Nanoseconds(clock);
   for (size_t i = 0; i < contest.inputs; i++) correct &= operation(i);
-  const double elapsed = Nanoseconds() - start;
+  const double elapsed = Nanoseconds(clock) - start;
   if (!correct) {
     std::fprintf(stderr, "%s: an operation gave a wrong result\n", name.c_str());
     std::exit(EXIT_FAILURE);

@@ -14,6 +14,7 @@ struct Contest {
   std::string peer;
   size_t inputs = 256;        // distinct inputs that each round goes through
   size_t items_per_call = 1;  // for batches, whose figure is the time for one item
+  bool latency = false;       // times by the wall clock, for work on several threads
   Operation ours;
   Operation theirs;
 };

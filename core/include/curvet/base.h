@@ -30,6 +30,7 @@ typedef enum {
   CURVET_BAD_SIGNATURE = 4, /* a signature or proof does not verify */
   CURVET_BAD_TAG = 5,       /* a MAC or an AEAD tag does not verify */
   CURVET_BAD_STATE = 6,     /* a protocol step is out of order, or follows a failure */
+  CURVET_FAULT = 7,         /* a result failed its own check, and was withheld */
 } curvet_status;
 
 /* Lets a small device feed its watchdog during a long call. `call` runs at moments that depend on

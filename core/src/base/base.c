@@ -19,6 +19,8 @@ const char *curvet_status_text(curvet_status status) {
       return "the authentication tag does not verify";
     case CURVET_BAD_STATE:
       return "a protocol step is out of order";
+    case CURVET_FAULT:
+      return "a result failed its check: the hardware or the key is faulty";
   }
   return "unknown status";
 }

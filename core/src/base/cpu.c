@@ -12,11 +12,13 @@ unsigned curvet_cpu_state;
 unsigned curvet_cpu_entered;
 #endif
 
-static bool system_saves_ymm(void) {
+enum { YMM_STATE = 0x06, ZMM_STATE = 0xE6 }; /* bits of XCR0 */
+
+static bool system_saves(unsigned state) {
   unsigned eax, ebx, ecx, edx;
   if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_OSXSAVE)) return false;
   __asm__("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
-  return (eax & 6) == 6;
+  return (eax & state) == state;
 }
 
 static unsigned detect(void) {
@@ -24,8 +26,11 @@ static unsigned detect(void) {
   if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx)) return 0;
   if (ebx & bit_SHA) features |= CURVET_CPU_SHA;
   if (!(ebx & bit_BMI) || !(ebx & bit_BMI2)) return features;
-  if ((ebx & bit_AVX2) && system_saves_ymm()) features |= CURVET_CPU_AVX2;
+  if ((ebx & bit_AVX2) && system_saves(YMM_STATE)) features |= CURVET_CPU_AVX2;
   if (ebx & bit_ADX) features |= CURVET_CPU_ADX;
+  if ((ebx & bit_AVX512F) && (ebx & bit_AVX512IFMA) && system_saves(ZMM_STATE)) {
+    features |= CURVET_CPU_IFMA;
+  }
   return features;
 }
 

@@ -1,0 +1,1 @@
+curvet_core_sources(crt.c key.c padding.c)
