@@ -26,9 +26,10 @@ endfunction()
 
 generate_messages(sources ${CMAKE_CURRENT_SOURCE_DIR} ${protos})
 
-# Reflection can describe the health service only if its messages are linked in.
+# The standard health and reflection services.
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
-generate_messages(sources ${GRPC_PROTO_DIR} grpc/health/v1/health.proto)
+generate_messages(sources ${GRPC_PROTO_DIR} grpc/health/v1/health.proto
+                  grpc/reflection/v1/reflection.proto)
 
 add_library(curvet_proto STATIC ${sources})
 target_include_directories(curvet_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

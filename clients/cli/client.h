@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+namespace google::protobuf {
+class Message;
+}
+namespace grpc {
+class Channel;
+}
+
+namespace curvet::cli {
+
+// Calls a server by gRPC. It looks for the address and the token only when a call needs them.
+// Any thread may use it.
+class Client {
+ public:
+  struct Options {
+    std::string server, data_dir, token_file;
+    std::string ca_file, cert_file, key_file, server_name;
+    uint32_t timeout_seconds = 30;
+  };
+
+  explicit Client(Options options) : options_(std::move(options)) {}
+
+  // `method` is "KeyService/GetKey" or the like. An anonymous method is sent no token.
+  // Throws Failure, with the server's reason, or with UNAVAILABLE or TIMEOUT.
+  template <class Response>
+  Response Call(const std::string& method, const google::protobuf::Message& request) {
+    Response response;
+    Call(response, method, request);
+    return response;
+  }
+
+ private:
+  void Call(google::protobuf::Message& response, const std::string& method,
+            const google::protobuf::Message& request);
+  void Connect();
+  std::string FindToken() const;
+  std::string DataDir() const;
+
+  const Options options_;
+  std::mutex mutex_;
+  std::string address_;
+  std::shared_ptr<grpc::Channel> channel_;
+  std::optional<std::string> token_;
+};
+
+}  // namespace curvet::cli

@@ -1,0 +1,162 @@
+#include "io.h"
+
+#include <fcntl.h>
+#include <google/protobuf/struct.pb.h>
+#include <google/protobuf/util/json_util.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <iostream>
+#include <optional>
+#include <system_error>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "common/text.h"
+#include "failure.h"
+
+namespace curvet::cli {
+namespace {
+
+constexpr size_t kInputLimit = 256 << 20;
+
+termios terminal_before_prompt;
+
+void RestoreTerminal() { tcsetattr(STDIN_FILENO, TCSANOW, &terminal_before_prompt); }
+
+std::string Prompt(const std::string& prompt) {
+  tcgetattr(STDIN_FILENO, &terminal_before_prompt);
+  struct sigaction restore{};
+  restore.sa_flags = SA_RESETHAND;
+  restore.sa_handler = [](int number) {
+    RestoreTerminal();
+    raise(number);
+  };
+  for (int number : {SIGINT, SIGQUIT, SIGTERM}) sigaction(number, &restore, nullptr);
+  termios hidden = terminal_before_prompt;
+  hidden.c_lflag = (hidden.c_lflag & ~ECHO) | ECHONL;
+  tcsetattr(STDIN_FILENO, TCSANOW, &hidden);
+
+  std::cerr << prompt;
+  std::string line;
+  std::getline(std::cin, line);
+  RestoreTerminal();
+  return line;
+}
+
+// Hex comes first: a key or signature in base64 is too long to look like hex by chance.
+std::optional<std::string> DecodeText(std::string_view bytes) {
+  std::string text = NormalizeText(bytes), decoded;
+  std::erase_if(text, absl::ascii_isspace);
+  if (text.size() >= 2 && text.starts_with('"') && text.ends_with('"'))
+    text = text.substr(1, text.size() - 2);
+  std::string digits = text.substr(text.starts_with("0x") || text.starts_with("0X") ? 2 : 0);
+  std::erase(digits, ':');
+  if (std::ranges::all_of(digits, absl::ascii_isxdigit)) {
+    return digits.size() % 2 == 0 ? std::optional(absl::HexStringToBytes(digits)) : std::nullopt;
+  }
+  if (absl::Base64Unescape(text, &decoded) || absl::WebSafeBase64Unescape(text, &decoded))
+    return decoded;
+  return std::nullopt;
+}
+
+std::string JsonOf(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.always_print_primitive_fields = true;
+  std::string json;
+  if (!google::protobuf::util::MessageToJsonString(message, &json, options).ok()) {
+    throw Failure("cannot print the response as JSON", "INTERNAL");
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string ReadInput(const std::string& path) {
+  static bool stdin_is_spent = false;
+  if (path == "-" && std::exchange(stdin_is_spent, true)) {
+    throw Failure("only one input can come from stdin");
+  }
+  if (path == "-") return OrThrow(ReadStream(stdin, "stdin", kInputLimit));
+  return OrThrow(ReadFile(path, kInputLimit));
+}
+
+std::string ReadToken(const std::string& path) {
+  return ParseToken(ReadInput(path), path == "-" ? "stdin" : path);
+}
+
+std::string ParseToken(std::string_view text, const std::string& source) {
+  std::string token(Trim(NormalizeText(text)));
+  if (token.empty() || !std::ranges::all_of(token, absl::ascii_isgraph)) {
+    throw Failure(source + " must hold one token and nothing else");
+  }
+  return token;
+}
+
+std::string ReadSecretLine(const std::string& path, const std::string& what, bool confirm) {
+  std::string line;
+  if ((path.empty() || path == "-") && isatty(STDIN_FILENO)) {
+    line = Prompt("Enter the " + what + ": ");
+    if (confirm && Prompt("Enter it again: ") != line) throw Failure("the two entries differ");
+  } else {
+    line = NormalizeText(ReadInput(path.empty() ? "-" : path));
+    line.erase(line.find_last_not_of('\n') + 1);
+  }
+  if (line.empty()) throw Failure("the " + what + " is empty");
+  if (line.find('\n') != std::string::npos) throw Failure("the " + what + " must be one line");
+  if (!IsUtf8(line) || line.find('\0') != std::string::npos)
+    throw Failure("the " + what + " is not UTF-8");
+  return line;
+}
+
+std::string ReadValue(const std::string& flag, const std::string& text, const std::string& path) {
+  if (text.empty() == path.empty())
+    throw Failure("give one of " + flag + " and " + flag + "-file", "BAD_USAGE");
+  std::string bytes = path.empty() ? text : ReadInput(path);
+  std::optional<std::string> decoded = DecodeText(bytes);
+  if (!decoded && path.empty()) {
+    throw Failure(flag + " is neither hex nor base64; for a file, use " + flag + "-file");
+  }
+  return decoded.value_or(bytes);
+}
+
+std::string Encode(const std::string& bytes, const std::string& encoding) {
+  if (encoding == "raw") return bytes;
+  return (encoding == "hex" ? absl::BytesToHexString(bytes) : absl::Base64Escape(bytes)) + "\n";
+}
+
+void WriteOutput(const std::string& path, std::string_view bytes, bool is_secret) {
+  bool to_stdout = path == "-";
+  int fd = to_stdout ? STDOUT_FILENO
+                     : open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+                            is_secret ? 0600 : 0666);
+  while (fd >= 0 && !bytes.empty()) {
+    ssize_t written = write(fd, bytes.data(), bytes.size());
+    if (written < 0) break;
+    bytes.remove_prefix(written);
+  }
+  if (fd < 0 || !bytes.empty() || (!to_stdout && close(fd) != 0)) {
+    throw Failure("cannot write " + (to_stdout ? "stdout" : path) + ": " +
+                  std::generic_category().message(errno));
+  }
+}
+
+void Print(const Context& context, const google::protobuf::Message& message,
+           std::string_view text) {
+  WriteOutput("-", context.json ? JsonOf(message) + "\n" : std::string(text));
+}
+
+std::string JsonObject(std::initializer_list<std::pair<std::string, std::string>> members) {
+  google::protobuf::Struct object;
+  for (auto [name, value] : members) {
+    // A path need not be UTF-8, but JSON must.
+    if (!IsUtf8(value))
+      std::ranges::replace_if(value, [](char c) { return !absl::ascii_isascii(c); }, '?');
+    (*object.mutable_fields())[name].set_string_value(value);
+  }
+  return JsonOf(object);
+}
+
+}  // namespace curvet::cli

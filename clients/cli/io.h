@@ -1,0 +1,43 @@
+// Files, the terminal and encodings. A path of "-" is stdin or stdout. Errors throw Failure.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "command.h"
+
+namespace google::protobuf {
+class Message;
+}
+
+namespace curvet::cli {
+
+// The bytes as they are. Stdin can be read only once.
+std::string ReadInput(const std::string& path);
+
+// A token or ticket, without the marks and white space that editors add.
+std::string ReadToken(const std::string& path);
+std::string ParseToken(std::string_view text, const std::string& source);
+
+// One line of UTF-8 with its spaces kept: from `path` if given, else from a hidden prompt, or from
+// stdin if that is no terminal. With `confirm`, the prompt asks twice.
+std::string ReadSecretLine(const std::string& path, const std::string& what, bool confirm);
+
+// A public value, given as hex or base64 with `flag`, or with `flag`-file in a file, which may also
+// hold the raw bytes. Exactly one of `text` and `path` must be set.
+std::string ReadValue(const std::string& flag, const std::string& text, const std::string& path);
+
+// `encoding` is "base64" or "hex", which end in a newline, or "raw".
+std::string Encode(const std::string& bytes, const std::string& encoding);
+
+// A new file that `is_secret` can be read only by its owner.
+void WriteOutput(const std::string& path, std::string_view bytes, bool is_secret = false);
+
+// Prints `message` if --json was given, and `text` if not.
+void Print(const Context& context, const google::protobuf::Message& message, std::string_view text);
+
+std::string JsonObject(std::initializer_list<std::pair<std::string, std::string>> members);
+
+}  // namespace curvet::cli

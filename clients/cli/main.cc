@@ -1,0 +1,135 @@
+// curvet: the command-line client.
+#include <sodium.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "client.h"
+#include "command.h"
+#include "failure.h"
+#include "io.h"
+
+namespace curvet::cli {
+
+Command Command::Add(const std::string& name, const std::string& help) {
+  return {*app_->add_subcommand(name, help), *chosen_};
+}
+
+Command Command::Group(const std::string& name, const std::string& help) {
+  Command group = Add(name, help);
+  group.app_->require_subcommand(0, 1);
+  return group;
+}
+
+Command& Command::Required(const std::string& names, std::string& value, const std::string& help) {
+  app_->add_option(names, value, help)->required();
+  return *this;
+}
+
+Command& Command::Optional(const std::string& names, std::string& value, const std::string& help) {
+  app_->add_option(names, value, help)->capture_default_str();
+  return *this;
+}
+
+Command& Command::Optional(const std::string& names, uint32_t& value, const std::string& help) {
+  app_->add_option(names, value, help)->capture_default_str();
+  return *this;
+}
+
+Command& Command::Repeated(const std::string& names, std::vector<std::string>& values,
+                           const std::string& help) {
+  app_->add_option(names, values, help)->allow_extra_args(!names.starts_with('-'));
+  return *this;
+}
+
+Command& Command::Choice(const std::string& names, std::string& value,
+                         const std::vector<std::string>& choices, const std::string& help) {
+  app_->add_option(names, value, help)->check(CLI::IsMember(choices))->capture_default_str();
+  return *this;
+}
+
+Command& Command::Flag(const std::string& names, bool& value, const std::string& help) {
+  app_->add_flag(names, value, help);
+  return *this;
+}
+
+void Command::Run(Action action) {
+  app_->callback([chosen = chosen_, action = std::move(action)] { *chosen = action; });
+}
+
+namespace {
+
+void AddConnectionOptions(CLI::App& app, Client::Options& options) {
+  auto add = [&](const char* flag, auto& value, const char* variable, const char* help) {
+    app.add_option(flag, value, help)->envname(variable)->group("Connection");
+  };
+  add("--server", options.server, "CURVET_SERVER",
+      "The gRPC port, as HOST:PORT; by default the local server's");
+  add("--data-dir", options.data_dir, "CURVET_DATA_DIR",
+      "A local server's directory, for its address and admin token");
+  add("--token-file", options.token_file, "CURVET_TOKEN_FILE",
+      "An API token; or put the token in CURVET_TOKEN");
+  add("--ca-file", options.ca_file, "CURVET_CA_FILE", "Trust this CA, in place of the system's");
+  add("--client-cert-file", options.cert_file, "CURVET_CLIENT_CERT_FILE",
+      "A certificate, for mutual TLS");
+  add("--client-key-file", options.key_file, "CURVET_CLIENT_KEY_FILE", "Its private key");
+  add("--server-name", options.server_name, "CURVET_SERVER_NAME",
+      "The name in the server's certificate, if not HOST");
+  add("--timeout", options.timeout_seconds, "CURVET_TIMEOUT", "Seconds to wait for each call [30]");
+}
+
+Exit Main(int argc, char** argv, bool& json) {
+  CLI::App app("Signs, verifies and logs in with a curvet server.", "curvet");
+  app.fallthrough();  // Commands inherit this, so the options below may stand anywhere.
+  app.require_subcommand(0, 1);
+  app.set_version_flag("--version", "curvet " CURVET_VERSION);
+  app.add_flag("--json", json, "Print one JSON object");
+  Client::Options options;
+  AddConnectionOptions(app, options);
+
+  Command::Action action;
+  Command root(app, action);
+  AddKeyCommands(root);
+  AddSigningCommands(root);
+  AddCurveCommands(root);
+  AddPasswordCommands(root);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+    return Exit::kOk;
+  } catch (const CLI::ParseError& error) {
+    throw Failure(std::string(error.what()) + "; see --help", "BAD_USAGE");
+  }
+  if (!action) {
+    std::fputs(app.help().c_str(), stderr);
+    throw Failure("name a command", "BAD_USAGE");
+  }
+  if (sodium_init() < 0) throw Failure("cannot start libsodium", "INTERNAL");
+  Client client(options);
+  return action({client, json});
+}
+
+Exit Report(const Failure& failure, bool json) {
+  std::fprintf(stderr, "error: %s (%s)\n", failure.what(), failure.reason.c_str());
+  if (json)
+    std::printf("{\"error\":%s}\n",
+                JsonObject({{"reason", failure.reason}, {"message", failure.what()}}).c_str());
+  return failure.exit;
+}
+
+}  // namespace
+}  // namespace curvet::cli
+
+int main(int argc, char** argv) {
+  using namespace curvet::cli;
+  bool json = false;
+  try {
+    return static_cast<int>(Main(argc, argv, json));
+  } catch (const Failure& failure) {
+    return static_cast<int>(Report(failure, json));
+  } catch (const std::exception& error) {
+    return static_cast<int>(Report(Failure(error.what(), "INTERNAL"), json));
+  }
+}

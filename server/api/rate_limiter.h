@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <mutex>
+
+#include "absl/status/status.h"
+#include "base/config.h"
+#include "base/ip_address.h"
+
+namespace curvet {
+
+// Admits calls that carry no token, by address and by overall rate. Each token bucket is kept as
+// the time at which it will be full again. Only an admitted call adds an address, and full buckets
+// are forgotten, so the overall rate bounds the memory.
+class RateLimiter {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit RateLimiter(const Limits& limits) : limits_(limits) {}
+
+  // Fails with RESOURCE_EXHAUSTED (RATE_LIMITED), and then takes nothing from either bucket.
+  absl::Status Admit(const IpAddress& client, Clock::time_point now);
+
+ private:
+  const Limits& limits_;
+  std::mutex mutex_;
+  Clock::time_point overall_full_at_;
+  std::map<IpAddress, Clock::time_point> full_at_;
+  Clock::time_point next_sweep_;
+};
+
+}  // namespace curvet

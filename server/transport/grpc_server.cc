@@ -1,0 +1,356 @@
+#include "transport/grpc_server.h"
+
+#include <grpc/grpc_security.h>
+#include <grpcpp/generic/async_generic_service.h>
+#include <grpcpp/resource_quota.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server_builder.h>
+
+#include <list>
+#include <thread>
+
+#include "api/dispatcher.h"
+#include "base/processors.h"
+#include "transport/certificates.h"
+#include "transport/listener.h"
+#include "transport/rpc_status.h"
+#include "transport/standard_services.h"
+
+namespace curvet {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+// gRPC's own file watcher drops the working certificate when it reads a pair that does not match,
+// so each handshake asks Certificates instead.
+class ReloadingCredentials final : public grpc::ServerCredentials {
+ public:
+  explicit ReloadingCredentials(const Certificates& certificates) : certificates_(certificates) {}
+
+  void SetAuthMetadataProcessor(const std::shared_ptr<grpc::AuthMetadataProcessor>&) override {}
+
+ private:
+  int AddPortToServer(const std::string& address, grpc_server* server) override {
+    auto client_certificate = certificates_.Current()->files.client_ca.empty()
+                                  ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                                  : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
+    grpc_server_credentials* credentials = grpc_ssl_server_credentials_create_with_options(
+        grpc_ssl_server_credentials_create_options_using_config_fetcher(client_certificate, Fetch,
+                                                                        this));
+    int port = grpc_server_add_http2_port(server, address.c_str(), credentials);
+    grpc_server_credentials_release(credentials);
+    return port;
+  }
+
+  // Runs at start, and then on the listener's one thread.
+  static grpc_ssl_certificate_config_reload_status Fetch(
+      void* user_data, grpc_ssl_server_certificate_config** config) {
+    auto& self = *static_cast<ReloadingCredentials*>(user_data);
+    std::shared_ptr<const TlsIdentity> current = self.certificates_.Current();
+    if (current == self.in_use_) return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
+    const TlsFiles& files = current->files;
+    grpc_ssl_pem_key_cert_pair pair = {files.key.c_str(), files.chain.c_str()};
+    *config = grpc_ssl_server_certificate_config_create(
+        files.client_ca.empty() ? nullptr : files.client_ca.c_str(), &pair, 1);
+    self.in_use_ = current;
+    return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
+  }
+
+  const Certificates& certificates_;
+  std::shared_ptr<const TlsIdentity> in_use_;
+};
+
+// What all calls share.
+struct Shared {
+  Dispatcher& dispatcher;
+  const std::atomic<bool>& ready;
+  const Limits& limits;
+  grpc::AsyncGenericService service{};
+  std::atomic<bool> stopping = false;
+};
+
+class GrpcCall;
+
+// One completion queue, its thread and the calls that they serve.
+struct Loop {
+  std::unique_ptr<grpc::ServerCompletionQueue> queue;
+  std::list<GrpcCall> calls;
+  std::thread thread;
+};
+
+// One RPC: read, answer, and for a stream read again. Everything runs on the loop's thread except
+// Finish, which only starts an operation whose completion is already counted in `pending_`.
+class GrpcCall final : public Call {
+ public:
+  struct Event {
+    GrpcCall* call;
+    void (GrpcCall::*handler)(bool ok);
+  };
+
+  GrpcCall(Shared& shared, Loop& loop) : shared_(shared), loop_(loop) {}
+
+  // Makes a call that waits for the next RPC.
+  static void Expect(Shared& shared, Loop& loop) {
+    GrpcCall& call = loop.calls.emplace_front(shared, loop);
+    call.position_ = loop.calls.begin();
+    call.context_.AsyncNotifyWhenDone(&call.done_);  // Delivered only if the RPC starts.
+    call.pending_ = 1;
+    shared.service.RequestCall(&call.context_, &call.stream_, loop.queue.get(), loop.queue.get(),
+                               &call.started_);
+  }
+
+  static void Deliver(const Event& event, bool ok) {
+    GrpcCall& call = *event.call;
+    (call.*event.handler)(ok);
+    if (--call.pending_ == 0) call.loop_.calls.erase(call.position_);
+  }
+
+  // Enforces the timeouts, and tells watchers of a change in health.
+  void Tick(Clock::time_point now) {
+    bool between_requests = state_ == State::kReading && is_stream_;
+    if ((between_requests || state_ == State::kWatching) && shared_.stopping) {
+      End(Error(absl::StatusCode::kUnavailable, "STOPPING", "the server is stopping"));
+    } else if (state_ == State::kReading && now > deadline_.load()) {
+      End(Error(absl::StatusCode::kDeadlineExceeded, "TIMEOUT",
+                is_stream_ ? "no request came within limits.idle_timeout"
+                           : "no request came within limits.body_timeout"));
+    } else if (state_ == State::kAnswering && now > deadline_.load()) {
+      context_.TryCancel();
+    } else if (state_ == State::kWatching && reported_ready_ != shared_.ready) {
+      Answer();
+    }
+  }
+
+  bool IsCancelled() const override { return cancelled_; }
+
+  void Finish(absl::StatusOr<std::string> response) override {
+    deadline_ = Clock::now() + shared_.limits.body_timeout;
+    if (!response.ok()) return SendStatus(response.status());
+    grpc::Slice slice(*response);
+    grpc::ByteBuffer message(&slice, 1);
+    if (is_stream_) return stream_.Write(message, &written_);
+    stream_.WriteAndFinish(message, {}, grpc::Status::OK, &finished_);
+  }
+
+ private:
+  enum class State { kExpected, kReading, kAnswering, kWatching };
+
+  void OnStarted(bool ok) {
+    if (!ok) return;
+    pending_++;  // for `done_`
+    Expect(shared_, loop_);
+    standard_ = StandardMethodAt(context_.method());
+    if (standard_ != StandardMethod::kNone) {
+      is_stream_ = standard_ != StandardMethod::kHealthCheck;
+      return Read();
+    }
+    absl::StatusOr<Admission> admitted = Admit();
+    if (!admitted.ok()) return End(admitted.status());
+    admission = *std::move(admitted);
+    is_stream_ = admission.is_stream;
+    Read();
+  }
+
+  absl::StatusOr<Admission> Admit() {
+    std::string_view authorization;
+    std::string forwarded_for;
+    for (const auto& [name, value] : context_.client_metadata()) {
+      if (name == "authorization") authorization = {value.data(), value.size()};
+      if (name == "x-forwarded-for") forwarded_for.append(value.data(), value.size()) += ',';
+    }
+    // gRPC spells a peer "ipv4:192.0.2.1:80" or "ipv6:%5B2001:db8::1%5D:80".
+    std::string peer = context_.peer();
+    peer.erase(0, peer.find(':') + 1);
+    if (peer.starts_with("%5B")) peer = peer.substr(3, peer.find('%', 3) - 3);
+    return shared_.dispatcher.Admit({context_.method(), authorization, forwarded_for,
+                                     IpAddress::Parse(peer).value_or(IpAddress())});
+  }
+
+  void Read() {
+    state_ = State::kReading;
+    deadline_ =
+        Clock::now() + (is_stream_ ? shared_.limits.idle_timeout : shared_.limits.body_timeout);
+    pending_++;
+    stream_.Read(&message_, &read_);
+  }
+
+  void OnRead(bool ok) {
+    if (state_ != State::kReading) return;  // Tick has ended the RPC.
+    if (!ok && is_stream_) return End(absl::OkStatus());
+    std::vector<grpc::Slice> slices;
+    if (!ok || !message_.Dump(&slices).ok()) {
+      return End(Error(absl::StatusCode::kInvalidArgument, "MALFORMED_REQUEST", "no request came"));
+    }
+    request.clear();
+    request.reserve(message_.Length());
+    for (const grpc::Slice& slice : slices) {
+      request.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
+    }
+    message_.Clear();
+    Answer();
+  }
+
+  void Answer() {
+    state_ = State::kAnswering;
+    deadline_ = Clock::time_point::max();
+    pending_++;
+    if (standard_ == StandardMethod::kNone) return shared_.dispatcher.Submit(*this);
+    reported_ready_ = shared_.ready;
+    absl::Status size = CheckLimit("request", request.size(), "anonymous_request_bytes",
+                                   shared_.limits.anonymous_request_bytes);
+    if (!size.ok()) return Finish(size);
+    Finish(
+        AnswerStandardMethod(standard_, request, shared_.dispatcher.services(), reported_ready_));
+  }
+
+  void OnWritten(bool ok) {
+    if (!ok) return;
+    if (standard_ != StandardMethod::kHealthWatch) return Read();
+    state_ = State::kWatching;
+  }
+
+  void End(const absl::Status& status) {
+    state_ = State::kAnswering;
+    deadline_ = Clock::now() + shared_.limits.body_timeout;
+    pending_++;
+    SendStatus(status);
+  }
+
+  void SendStatus(const absl::Status& status) {
+    stream_.Finish(status.ok()
+                       ? grpc::Status::OK
+                       : grpc::Status(static_cast<grpc::StatusCode>(status.raw_code()),
+                                      std::string(status.message()), SerializedStatus(status)),
+                   &finished_);
+  }
+
+  void OnFinished(bool /*ok*/) {}
+  void OnDone(bool /*ok*/) { cancelled_ = context_.IsCancelled(); }
+
+  Shared& shared_;
+  Loop& loop_;
+  std::list<GrpcCall>::iterator position_;
+  grpc::GenericServerContext context_;
+  grpc::GenericServerAsyncReaderWriter stream_{&context_};
+  grpc::ByteBuffer message_;
+  Event started_{this, &GrpcCall::OnStarted};
+  Event read_{this, &GrpcCall::OnRead};
+  Event written_{this, &GrpcCall::OnWritten};
+  Event finished_{this, &GrpcCall::OnFinished};
+  Event done_{this, &GrpcCall::OnDone};
+  int pending_ = 0;  // events still to come
+  State state_ = State::kExpected;
+  StandardMethod standard_ = StandardMethod::kNone;
+  bool is_stream_ = false;
+  bool reported_ready_ = false;
+  std::atomic<bool> cancelled_ = false;
+  std::atomic<Clock::time_point> deadline_;
+};
+
+void Run(Loop& loop) {
+  constexpr auto kTick = 250ms;
+  Clock::time_point next_tick = Clock::now() + kTick;
+  while (true) {
+    void* tag = nullptr;
+    bool ok = false;
+    auto result = loop.queue->AsyncNext(&tag, &ok, std::chrono::system_clock::now() + kTick);
+    if (result == grpc::CompletionQueue::SHUTDOWN) return;
+    if (result == grpc::CompletionQueue::GOT_EVENT) {
+      GrpcCall::Deliver(*static_cast<GrpcCall::Event*>(tag), ok);
+    }
+    if (Clock::time_point now = Clock::now(); now >= next_tick) {
+      for (GrpcCall& call : loop.calls) call.Tick(now);
+      next_tick = now + kTick;
+    }
+  }
+}
+
+void Configure(grpc::ServerBuilder& builder, const Limits& limits) {
+  auto set = [&](const char* name, int64_t value) {
+    builder.AddChannelArgument(name, static_cast<int>(std::min<int64_t>(value, INT32_MAX - 1)));
+  };
+  auto milliseconds = [](std::chrono::milliseconds duration) { return duration.count(); };
+  set(GRPC_ARG_MAX_CONCURRENT_STREAMS, limits.streams_per_connection);
+  set(GRPC_ARG_MAX_METADATA_SIZE, limits.header_bytes);
+  set(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, milliseconds(limits.header_timeout));
+  set(GRPC_ARG_MAX_CONNECTION_IDLE_MS, milliseconds(limits.idle_timeout));
+  set(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  // Clients behind a NAT ping to stay connected; the default would hang up on them.
+  set(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  set(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, milliseconds(5s));
+  builder.SetMaxReceiveMessageSize(static_cast<int>(limits.request_bytes));
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(limits.buffered_bytes));
+  // The size limit is checked before a message is inflated.
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+}
+
+class Server final : public GrpcServer {
+ public:
+  Server(Listener& listener, Dispatcher& dispatcher, const std::atomic<bool>& ready,
+         const Limits& limits)
+      : listener_(listener), shared_{dispatcher, ready, limits}, loops_(IoThreadCount()) {}
+  ~Server() override { Stop(0s); }
+
+  absl::Status Start(const Certificates* certificates) {
+    credentials_ = certificates ? std::make_shared<ReloadingCredentials>(*certificates)
+                                : grpc::InsecureServerCredentials();
+    grpc::ServerBuilder builder;
+    Configure(builder, shared_.limits);
+    builder.RegisterAsyncGenericService(&shared_.service);
+    acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials_);
+    for (Loop& loop : loops_) loop.queue = builder.AddCompletionQueue();
+    server_ = builder.BuildAndStart();
+    if (!server_) return absl::InternalError("gRPC did not start; --log-level debug says why");
+
+    for (Loop& loop : loops_) {
+      GrpcCall::Expect(shared_, loop);
+      loop.thread = std::thread(Run, std::ref(loop));
+    }
+    listener_.Start([this](int fd, const IpAddress& /*peer*/) {
+      grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+      connection.listener_fd = listener_.fd();
+      connection.fd = fd;
+      acceptor_->HandleNewConnection(&connection);
+    });
+    return absl::OkStatus();
+  }
+
+  void Stop(std::chrono::seconds grace) override {
+    if (!server_ || shared_.stopping.exchange(true)) return;
+    listener_.Stop();
+    server_->Shutdown(std::chrono::system_clock::now() + grace);
+    for (Loop& loop : loops_) {
+      loop.queue->Shutdown();
+      loop.thread.join();
+    }
+  }
+
+ private:
+  Listener& listener_;
+  Shared shared_;
+  std::vector<Loop> loops_;
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
+  std::unique_ptr<grpc::experimental::ExternalConnectionAcceptor> acceptor_;
+  std::unique_ptr<grpc::Server> server_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Listener& listener,
+                                                              Dispatcher& dispatcher,
+                                                              const Certificates* certificates,
+                                                              const std::atomic<bool>& ready,
+                                                              const Limits& limits) {
+  // gRPC logs each failed handshake as an error, which anyone could flood the log with.
+  gpr_set_log_function([](gpr_log_func_args* line) {
+    Log(LogLevel::kDebug, "gRPC says", {{"text", line->message}});
+  });
+  auto server = std::make_unique<Server>(listener, dispatcher, ready, limits);
+  RETURN_IF_ERROR(server->Start(certificates));
+  return server;
+}
+
+}  // namespace curvet

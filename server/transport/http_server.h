@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "base/config.h"
+#include "transport/http.h"
+
+namespace curvet {
+
+class Certificates;
+class Listener;
+
+// HTTP/1.1 on one port: framing, TLS, timeouts and size limits.
+class HttpServer {
+ public:
+  struct Options {
+    HttpHandler handler;
+    const Certificates* certificates;  // null without TLS
+    bool require_client_certificate;
+    size_t threads;
+  };
+
+  // `listener`, `limits` and the certificates must outlive the server.
+  static std::unique_ptr<HttpServer> Start(Listener& listener, const Limits& limits,
+                                           Options options);
+  virtual ~HttpServer() = default;
+
+  // Closes idle connections at once, and gives the others `grace` to send and receive. Returns
+  // when every exchange has been answered.
+  virtual void Stop(std::chrono::seconds grace) = 0;
+};
+
+}  // namespace curvet

@@ -1,0 +1,141 @@
+#include "transport/listener.h"
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "absl/strings/numbers.h"
+
+namespace curvet {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+void Enable(int fd, int level, int option) {
+  int on = 1;
+  setsockopt(fd, level, option, &on, sizeof on);
+}
+
+ino_t InodeOf(int fd) {
+  struct stat info{};
+  return fstat(fd, &info) == 0 && S_ISSOCK(info.st_mode) ? info.st_ino : 0;
+}
+
+}  // namespace
+
+Listener::Listener(const std::string& name, const Limits& limits, Metrics& metrics)
+    : name_(name),
+      limits_(limits),
+      count_refusal_(metrics.Counter("curvet_refused_connections_total",
+                                     "Connections closed because the port had too many.",
+                                     {{"port", name}})) {}
+
+Listener::~Listener() {
+  Stop();
+  if (fd_ >= 0) close(fd_);
+}
+
+absl::StatusOr<std::unique_ptr<Listener>> Listener::Bind(const std::string& name,
+                                                         const std::string& address,
+                                                         const Config& config, Metrics& metrics) {
+  auto fault = [&](const std::string& problem) {
+    return absl::InvalidArgumentError(name + "_listen " + address + ": " + problem);
+  };
+  size_t colon = address.rfind(':');
+  uint32_t port = 0;
+  if (colon == std::string::npos || colon == 0 ||
+      !absl::SimpleAtoi(address.substr(colon + 1), &port) || port > UINT16_MAX) {
+    return fault("expected HOST:PORT, such as 127.0.0.1:9767");
+  }
+  std::string host = address.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+
+  addrinfo hints{};
+  hints.ai_socktype = SOCK_STREAM;
+  addrinfo* found = nullptr;
+  if (int error = getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found)) {
+    return fault(gai_strerror(error));
+  }
+  std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
+
+  std::unique_ptr<Listener> listener(new Listener(name, config.limits, metrics));
+  listener->host_ = IpAddress::Of(*found->ai_addr);
+  if (!listener->host_.IsLoopback() && config.tls.cert_file.empty() &&
+      config.trusted_proxies.empty()) {
+    return fault(
+        "an address beyond loopback needs TLS. Set --tls-cert-file and --tls-key-file, or name "
+        "the proxies that end TLS with --trusted-proxies");
+  }
+
+  int fd = listener->fd_ = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (fd < 0) return fault(std::generic_category().message(errno));
+  Enable(fd, SOL_SOCKET, SO_REUSEADDR);
+  Enable(fd, IPPROTO_TCP, TCP_NODELAY);  // Accepted sockets inherit it.
+  sockaddr_in6 bound{};                  // The port is at the same offset for IPv4.
+  socklen_t size = sizeof bound;
+  if (bind(fd, found->ai_addr, found->ai_addrlen) != 0 || listen(fd, SOMAXCONN) != 0 ||
+      getsockname(fd, reinterpret_cast<sockaddr*>(&bound), &size) != 0) {
+    return fault(std::generic_category().message(errno));
+  }
+  listener->port_ = ntohs(bound.sin6_port);
+  return listener;
+}
+
+void Listener::Start(Accept accept) {
+  thread_ = std::thread([this, accept = std::move(accept)] { Run(accept); });
+}
+
+void Listener::Stop() {
+  if (!thread_.joinable()) return;
+  shutdown(fd_, SHUT_RDWR);  // accept() then fails with EINVAL.
+  thread_.join();
+}
+
+void Listener::Run(const Accept& accept) {
+  while (true) {
+    sockaddr_storage storage{};
+    auto& peer = reinterpret_cast<sockaddr&>(storage);
+    socklen_t size = sizeof storage;
+    int fd = accept4(fd_, &peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd < 0) {
+      if (errno == EINVAL) return;
+      if (errno == EINTR || errno == ECONNABORTED) continue;
+      Warn(std::generic_category().message(errno));
+      std::this_thread::sleep_for(100ms);
+    } else if (HasRoom()) {
+      handed_over_[fd] = InodeOf(fd);
+      accept(fd, IpAddress::Of(peer));
+    } else {
+      count_refusal_(1);
+      Warn("the port is at limits.connections");
+      close(fd);
+    }
+  }
+}
+
+bool Listener::HasRoom() {
+  if (handed_over_.size() >= limits_.connections && Clock::now() >= next_recount_) {
+    std::erase_if(handed_over_,
+                  [](const auto& entry) { return InodeOf(entry.first) != entry.second; });
+    // A port that stays full spends about a twentieth of one thread on counting.
+    if (handed_over_.size() >= limits_.connections) {
+      next_recount_ = Clock::now() + 5us * handed_over_.size();
+    }
+  }
+  return handed_over_.size() < limits_.connections;
+}
+
+void Listener::Warn(std::string_view problem) {
+  if (Clock::now() < next_warning_) return;
+  next_warning_ = Clock::now() + 10s;
+  LogWarning("cannot accept connections", {{"port", name_}, {"error", problem}});
+}
+
+}  // namespace curvet

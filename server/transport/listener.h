@@ -1,0 +1,60 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <thread>
+#include <unordered_map>
+
+#include "absl/status/statusor.h"
+#include "base/config.h"
+#include "base/ip_address.h"
+#include "base/metrics.h"
+
+namespace curvet {
+
+// A listening TCP port that admits at most limits.connections at a time.
+class Listener {
+ public:
+  // Takes ownership of a connected, non-blocking socket.
+  using Accept = std::function<void(int fd, const IpAddress& peer)>;
+
+  // `name` is "grpc", "http" or "metrics", and `address` is HOST:PORT. Refuses an address beyond
+  // loopback unless the server has TLS or trusted proxies.
+  static absl::StatusOr<std::unique_ptr<Listener>> Bind(const std::string& name,
+                                                        const std::string& address,
+                                                        const Config& config, Metrics& metrics);
+  ~Listener();
+
+  void Start(Accept accept);
+  // New connections are refused from now on, and `accept` is not called again.
+  void Stop();
+
+  int fd() const { return fd_; }
+  const IpAddress& host() const { return host_; }
+  uint16_t port() const { return port_; }
+  std::string address() const { return host_.WithPort(port_); }
+
+ private:
+  Listener(const std::string& name, const Limits& limits, Metrics& metrics);
+
+  void Run(const Accept& accept);
+  bool HasRoom();
+  void Warn(std::string_view problem);
+
+  const std::string name_;
+  const Limits& limits_;
+  const Metrics::Recorder count_refusal_;
+  int fd_ = -1;
+  IpAddress host_;
+  uint16_t port_ = 0;
+  std::thread thread_;
+  // gRPC does not say when it closes a socket, but the descriptor then stops naming that inode.
+  std::unordered_map<int, ino_t> handed_over_;
+  std::chrono::steady_clock::time_point next_recount_, next_warning_;
+};
+
+}  // namespace curvet
