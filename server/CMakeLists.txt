@@ -1,7 +1,10 @@
 add_subdirectory(base)
 add_subdirectory(store)
 add_subdirectory(access)
+add_subdirectory(algorithms)
+add_subdirectory(keys)
 add_subdirectory(login)
+add_subdirectory(api)
 add_subdirectory(config)
 add_subdirectory(transport)
 

@@ -35,6 +35,9 @@ class Caller {
   absl::Status CheckKeyAccess(std::string_view key_name) const;
 
   bool CanAccessKey(std::string_view key_name) const;
+  std::vector<std::string> key_prefixes() const {
+    return grant_ ? grant_->key_prefixes : std::vector<std::string>();
+  }
 
  private:
   std::shared_ptr<const Grant> grant_;
@@ -48,7 +51,8 @@ class Authenticator {
   // kAnonymousPermission always succeeds and ignores the token. Any thread may call this; it reads
   // the database when the token is not cached.
   //
-  // Fails with UNAUTHENTICATED (TOKEN_MISSING, TOKEN_INVALID) or PERMISSION_DENIED.
+  // Fails with UNAUTHENTICATED (TOKEN_MISSING, TOKEN_INVALID, TOKEN_EXPIRED or TOKEN_HELD) or
+  // PERMISSION_DENIED.
   virtual absl::StatusOr<Caller> Authenticate(std::string_view bearer_token,
                                               std::string_view permission) = 0;
 };

@@ -3,6 +3,11 @@
 #include <sodium.h>
 
 namespace curvet {
+namespace {
+
+constexpr int kVariant = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
+
+}  // namespace
 
 std::string RandomBytes(size_t size) {
   std::string bytes(size, '\0');
@@ -17,11 +22,21 @@ Secret RandomSecret(size_t size) {
 }
 
 std::string Base64Url(std::string_view bytes) {
-  constexpr int kVariant = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
   std::string text(sodium_base64_encoded_len(bytes.size(), kVariant), '\0');
   sodium_bin2base64(text.data(), text.size(), In(bytes), bytes.size(), kVariant);
   text.pop_back();  // the NUL
   return text;
+}
+
+std::optional<std::string> FromBase64Url(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  size_t size = 0;
+  if (sodium_base642bin(Out(bytes), bytes.size(), text.data(), text.size(), nullptr, &size, nullptr,
+                        kVariant) != 0) {
+    return std::nullopt;
+  }
+  bytes.resize(size);
+  return bytes;
 }
 
 std::string RandomToken(std::string_view prefix) {

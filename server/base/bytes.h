@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -39,6 +40,7 @@ Secret RandomSecret(size_t size);
 
 // Without padding, and in constant time.
 std::string Base64Url(std::string_view bytes);
+std::optional<std::string> FromBase64Url(std::string_view text);
 
 // `prefix`, by which people and secret scanners know its kind, then 32 random bytes in base64url.
 std::string RandomToken(std::string_view prefix);

@@ -17,12 +17,18 @@ add_library(server_store STATIC
   fields.cc
   file.cc
   flows.cc
+  guess_buckets.cc
   keyring.cc
+  keys.cc
+  known_clients.cc
   migrations.cc
+  requests.cc
   secret_files.cc
   service_keys.cc
   sqlite.cc
   store.cc
+  tickets.cc
+  users.cc
 )
 target_include_directories(server_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(server_store

@@ -22,7 +22,7 @@ class Cache {
 
   explicit Cache(size_t capacity) : capacity_(capacity) {}
 
-  // A miss calls `load`, without a lock. A failure is not kept.
+  // A miss calls `load`, without a lock. Neither a failure nor null is kept.
   absl::StatusOr<Value> Get(std::string_view key, absl::FunctionRef<absl::StatusOr<Value>()> load) {
     std::unique_lock lock(mutex_);
     if (const auto found = index_.find(key); found != index_.end()) {
@@ -34,7 +34,7 @@ class Cache {
     absl::StatusOr<Value> value = load();
     lock.lock();
     // What was loaded while something was being forgotten may be the old value.
-    if (value.ok() && generation == generation_ && !index_.contains(key)) {
+    if (value.ok() && *value && generation == generation_ && !index_.contains(key)) {
       entries_.emplace_front(key, *value);
       index_.emplace(entries_.front().first, entries_.begin());
       if (entries_.size() > capacity_) Erase(std::prev(entries_.end()));

@@ -1,6 +1,7 @@
 #include "store/flows.h"
 
 #include "base/errors.h"
+#include "store/store.h"
 
 namespace curvet::store {
 
@@ -28,6 +29,22 @@ absl::StatusOr<Secret> SpendFlow(Transaction& tx, std::string_view kind, std::st
   }
   const auto& [expire_time, sealed] = *flow;
   return tx.keyring.Unseal(sealed, {"flows", id, kind, expire_time, tx.epoch});
+}
+
+absl::Status FinishFlow(Store& store, std::string_view kind, std::string_view id,
+                        absl::FunctionRef<absl::Status(Transaction&, std::string_view)> finish) {
+  absl::Status verdict;
+  RETURN_IF_ERROR(store.Write([&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(const Secret state, SpendFlow(tx, kind, id));
+    RETURN_IF_ERROR(tx.sql.Execute("SAVEPOINT finish"));
+    verdict = finish(tx, state);
+    if (!verdict.ok()) {
+      tx.changes.clear();
+      RETURN_IF_ERROR(tx.sql.Execute("ROLLBACK TO finish"));
+    }
+    return tx.sql.Execute("RELEASE finish");
+  }));
+  return verdict;
 }
 
 }  // namespace curvet::store

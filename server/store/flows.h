@@ -10,6 +10,8 @@
 
 namespace curvet::store {
 
+class Store;
+
 inline constexpr size_t kFlowIdSize = 16;
 
 // Seals `state`, and returns the flow's ID: kFlowIdSize random bytes.
@@ -19,5 +21,10 @@ absl::StatusOr<std::string> StartFlow(Transaction& tx, std::string_view kind,
 // Deletes the flow and returns its state. The flow stays spent only if the transaction commits.
 // Fails with NOT_FOUND (FLOW_NOT_FOUND) if it is unknown, expired or spent.
 absl::StatusOr<Secret> SpendFlow(Transaction& tx, std::string_view kind, std::string_view id);
+
+// Spends the flow and calls `finish` with its state, in one transaction. If `finish` fails, what it
+// wrote is undone but the flow stays spent.
+absl::Status FinishFlow(Store& store, std::string_view kind, std::string_view id,
+                        absl::FunctionRef<absl::Status(Transaction&, std::string_view)> finish);
 
 }  // namespace curvet::store

@@ -2,7 +2,6 @@
 
 #include <sodium.h>
 
-#include "absl/strings/str_cat.h"
 #include "base/errors.h"
 
 namespace curvet::store {
@@ -24,12 +23,15 @@ std::string MakeTag(std::string_view header, std::string_view key, std::string_v
 }
 
 absl::Status Corrupt(std::string_view encoded_row) {
-  return Error(absl::StatusCode::kDataLoss, "STORED_DATA_CORRUPT",
-               "a row of " + std::string(FieldReader(encoded_row).Bytes()) +
-                   " is damaged, or was changed outside curvet");
+  return CorruptRow(FieldReader(encoded_row).Bytes());
 }
 
 }  // namespace
+
+absl::Status CorruptRow(std::string_view table) {
+  return Error(absl::StatusCode::kDataLoss, "STORED_DATA_CORRUPT",
+               "a row of " + std::string(table) + " is damaged, or was changed outside curvet");
+}
 
 void Keyring::AddVersion(uint32_t version, std::string_view key) {
   std::string header(1, kFormat);
@@ -42,9 +44,8 @@ const Keyring::Version* Keyring::FindVersion(std::string_view value) const {
   return found == versions_.end() ? nullptr : &found->second;
 }
 
-std::string Keyring::Seal(std::string_view secret, Fields row) const {
+std::string Keyring::Seal(std::string_view secret, const Secret& encoded_row) const {
   const auto& [header, version] = *versions_.rbegin();
-  const Secret encoded_row = Encode(row);
   std::string sealed = header + RandomBytes(kNonceSize);
   sealed.resize(sealed.size() + secret.size() + kMacSize);
   uint8_t* nonce = Out(sealed) + kHeaderSize;
@@ -54,8 +55,7 @@ std::string Keyring::Seal(std::string_view secret, Fields row) const {
   return sealed;
 }
 
-absl::StatusOr<Secret> Keyring::Unseal(std::string_view sealed, Fields row) const {
-  const Secret encoded_row = Encode(row);
+absl::StatusOr<Secret> Keyring::Unseal(std::string_view sealed, const Secret& encoded_row) const {
   const Version* version = FindVersion(sealed);
   if (version == nullptr || sealed.size() < kHeaderSize + kNonceSize + kMacSize) {
     return Corrupt(encoded_row);
@@ -68,12 +68,6 @@ absl::StatusOr<Secret> Keyring::Unseal(std::string_view sealed, Fields row) cons
     return Corrupt(encoded_row);
   }
   return secret;
-}
-
-std::string Keyring::Tag(Fields row) const { return Tag(Encode(row)); }
-
-absl::Status Keyring::CheckTag(std::string_view tag, Fields row) const {
-  return CheckTag(tag, Encode(row));
 }
 
 std::string Keyring::Tag(const Secret& encoded_row) const {

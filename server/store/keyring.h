@@ -24,13 +24,19 @@ class Keyring {
   // `key` has kKeySize bytes.
   void AddVersion(uint32_t version, std::string_view key);
 
-  std::string Seal(std::string_view secret, Fields row) const;
-  absl::StatusOr<Secret> Unseal(std::string_view sealed, Fields row) const;
+  std::string Seal(std::string_view secret, Fields row) const { return Seal(secret, Encode(row)); }
+  absl::StatusOr<Secret> Unseal(std::string_view sealed, Fields row) const {
+    return Unseal(sealed, Encode(row));
+  }
 
-  std::string Tag(Fields row) const;
-  absl::Status CheckTag(std::string_view tag, Fields row) const;
+  std::string Tag(Fields row) const { return Tag(Encode(row)); }
+  absl::Status CheckTag(std::string_view tag, Fields row) const {
+    return CheckTag(tag, Encode(row));
+  }
 
   // For a row whose fields are listed in one function, which returns Encode({...}).
+  std::string Seal(std::string_view secret, const Secret& encoded_row) const;
+  absl::StatusOr<Secret> Unseal(std::string_view sealed, const Secret& encoded_row) const;
   std::string Tag(const Secret& encoded_row) const;
   absl::Status CheckTag(std::string_view tag, const Secret& encoded_row) const;
 
@@ -45,5 +51,8 @@ class Keyring {
 
   std::map<std::string, Version, std::less<>> versions_;  // by header, and so by age
 };
+
+// That same error, for a row that another one implies but that is missing.
+absl::Status CorruptRow(std::string_view table);
 
 }  // namespace curvet::store

@@ -30,6 +30,16 @@ class Store {
   absl::Status Read(Work work);
   absl::Status Write(Work work);
 
+  // The same for `work` that returns an absl::StatusOr.
+  template <typename Compute>
+  auto ReadValue(Compute work) {
+    return Run(&Store::Read, work);
+  }
+  template <typename Compute>
+  auto WriteValue(Compute work) {
+    return Run(&Store::Write, work);
+  }
+
   const std::string& realm() const { return deployment_.realm; }
 
   // `listener` hears of each audited change, perhaps twice: before Write returns if it was made
@@ -53,6 +63,17 @@ class Store {
 
  private:
   Store(File directory_lock, std::unique_ptr<Database> database, std::chrono::seconds grace);
+
+  template <typename Compute, typename Result = std::invoke_result_t<Compute, Transaction&>>
+  Result Run(absl::Status (Store::*transact)(Work), Compute& work) {
+    Result result;
+    absl::Status status = (this->*transact)([&](Transaction& tx) {
+      result = work(tx);
+      return result.status();
+    });
+    if (!status.ok()) return status;
+    return result;
+  }
 
   absl::Status StartForTheFirstTime(const Config& config);
   absl::Status Resume(const Config& config, int64_t schema_version);

@@ -1,0 +1,90 @@
+// Ed25519 (RFC 8032), from libsodium. The stored private key is the seed.
+#include <sodium.h>
+
+#include "algorithms/families.h"
+
+namespace curvet {
+namespace {
+
+// libsodium's form of a private key: the seed, then the public key.
+Secret Expand(std::string_view seed) {
+  Secret expanded(crypto_sign_SECRETKEYBYTES, '\0');
+  uint8_t public_key[crypto_sign_PUBLICKEYBYTES];
+  crypto_sign_seed_keypair(public_key, Out(expanded), In(seed));
+  return expanded;
+}
+
+class Ed25519Signer final : public Signer {
+ public:
+  explicit Ed25519Signer(std::string_view seed) : key_(Expand(seed)) {}
+
+  absl::StatusOr<std::string> Sign(SignatureInput input) const override {
+    std::string signature(crypto_sign_BYTES, '\0');
+    crypto_sign_detached(Out(signature), nullptr, In(input.bytes), input.bytes.size(), In(key_));
+    return signature;
+  }
+
+ private:
+  const Secret key_;
+};
+
+class Ed25519Verifier final : public Verifier {
+ public:
+  explicit Ed25519Verifier(std::string_view public_key) : key_(public_key) {}
+
+  Verdict Verify(SignatureInput input, std::string_view signature) const override {
+    if (key_.size() != crypto_sign_PUBLICKEYBYTES) return Verdict::kInvalidPublicKey;
+    if (signature.size() != crypto_sign_BYTES) return Verdict::kMalformedSignature;
+    if (crypto_sign_verify_detached(In(signature), In(input.bytes), input.bytes.size(), In(key_)) ==
+        0) {
+      return Verdict::kValid;
+    }
+    return crypto_core_ed25519_is_valid_point(In(key_)) ? Verdict::kMismatch
+                                                        : Verdict::kInvalidPublicKey;
+  }
+
+ private:
+  const std::string key_;
+};
+
+class Ed25519 final : public Algorithm, SignatureScheme {
+ public:
+  std::string_view name() const override { return "ed25519"; }
+  const SignatureScheme* signature_scheme() const override { return this; }
+  size_t digest_size() const override { return 0; }
+
+  absl::StatusOr<KeyPair> Generate() const override {
+    return ImportRaw(RandomSecret(crypto_sign_SEEDBYTES));
+  }
+
+  absl::StatusOr<KeyPair> ImportRaw(std::string_view raw) const override {
+    if (raw.size() != crypto_sign_SEEDBYTES && raw.size() != crypto_sign_SECRETKEYBYTES) {
+      return InvalidPrivateKey("must be the 32-byte seed, or the seed and then the public key");
+    }
+    const std::string_view seed = raw.substr(0, crypto_sign_SEEDBYTES);
+    const Secret expanded = Expand(seed);
+    if (!curvet_equal(raw.data(), expanded.data(), raw.size())) {
+      return InvalidPrivateKey(
+          "has 64 bytes, but the last 32 are not the public key of the first 32; if it is hex, "
+          "decode it");
+    }
+    return KeyPair{Secret(seed), std::string(expanded.substr(seed.size()))};
+  }
+
+  absl::StatusOr<std::unique_ptr<const Signer>> NewSigner(std::string_view seed) const override {
+    return std::make_unique<Ed25519Signer>(seed);
+  }
+
+  std::unique_ptr<const Verifier> NewVerifier(std::string_view public_key) const override {
+    return std::make_unique<Ed25519Verifier>(public_key);
+  }
+};
+
+}  // namespace
+
+Family Ed25519Family() {
+  static constexpr Ed25519 kEd25519;
+  return {.algorithms = {&kEd25519}, .suites = {}};
+}
+
+}  // namespace curvet

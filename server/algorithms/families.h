@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "algorithms/algorithm.h"
+#include "algorithms/suite.h"
+
+namespace curvet {
+
+// What one file of this folder offers. The algorithms live as long as the program.
+struct Family {
+  std::vector<const Algorithm*> algorithms;
+  std::vector<Suite> suites;
+};
+
+Family Curve9767Family();
+Family Ed25519Family();
+
+}  // namespace curvet

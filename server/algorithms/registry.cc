@@ -1,0 +1,60 @@
+#include <map>
+
+#include "algorithms/families.h"
+#include "base/errors.h"
+
+namespace curvet {
+namespace {
+
+struct Registry {
+  Registry() {
+    for (const Family& family : {
+             Curve9767Family(),
+             Ed25519Family(),
+         }) {
+      for (const Algorithm* algorithm : family.algorithms)
+        algorithms[algorithm->name()] = algorithm;
+      for (const Suite& suite : family.suites) suites[suite.name] = suite;
+    }
+  }
+
+  std::map<std::string_view, const Algorithm*> algorithms;
+  std::map<std::string_view, Suite> suites;
+};
+
+const Registry& GetRegistry() {
+  static const Registry registry;
+  return registry;
+}
+
+template <typename Value>
+absl::Status Unknown(std::string_view reason, std::string_view field,
+                     const std::map<std::string_view, Value>& known) {
+  std::string message = std::string(field) + " must be one of:";
+  for (const auto& [name, value] : known) message.append(" ").append(name).append(",");
+  message.pop_back();
+  return Error(absl::StatusCode::kInvalidArgument, reason, message, field);
+}
+
+}  // namespace
+
+absl::StatusOr<const Algorithm*> FindAlgorithm(std::string_view name) {
+  const auto& algorithms = GetRegistry().algorithms;
+  const auto found = algorithms.find(name);
+  if (found == algorithms.end()) return Unknown("UNKNOWN_ALGORITHM", "algorithm", algorithms);
+  return found->second;
+}
+
+absl::StatusOr<const Suite*> FindSuite(std::string_view name) {
+  const auto& suites = GetRegistry().suites;
+  const auto found = suites.find(name);
+  if (found == suites.end()) return Unknown("UNKNOWN_SUITE", "suite", suites);
+  return &found->second;
+}
+
+absl::Status InvalidPrivateKey(std::string_view problem) {
+  return Error(absl::StatusCode::kInvalidArgument, "INVALID_PRIVATE_KEY",
+               "private_key " + std::string(problem), "private_key");
+}
+
+}  // namespace curvet

@@ -1,0 +1,58 @@
+#include "api/handlers.h"
+#include "api/timestamp.h"
+#include "curvet/v1/admin.pb.h"
+#include "login/accounts.h"
+
+namespace curvet {
+namespace {
+
+class AdminService final : public Service {
+ public:
+  explicit AdminService(Accounts& accounts) : accounts_(accounts) {}
+
+  void Register(MethodTable& table) override {
+    table.Add("AdminService/CreateTicket", Queue::kSlow, this, &AdminService::CreateTicket);
+    table.Add("AdminService/UnlockUser", Queue::kSlow, this, &AdminService::UnlockUser);
+    table.Add("AdminService/DisableUser", Queue::kSlow, this, &AdminService::DisableUser);
+    table.Add("AdminService/EnableUser", Queue::kSlow, this, &AdminService::EnableUser);
+  }
+
+ private:
+  absl::StatusOr<v1::CreateTicketResponse> CreateTicket(const Caller& caller,
+                                                        const v1::CreateTicketRequest& request) {
+    ASSIGN_OR_RETURN(const IssuedTicket issued, accounts_.CreateTicket(caller, request.username()));
+    v1::CreateTicketResponse response;
+    response.set_ticket(issued.ticket);
+    response.set_username(issued.username);
+    SetTimestamp(response.mutable_expire_time(), issued.expire_time);
+    return response;
+  }
+
+  absl::StatusOr<v1::UnlockUserResponse> UnlockUser(const Caller& caller,
+                                                    const v1::UnlockUserRequest& request) {
+    RETURN_IF_ERROR(accounts_.Unlock(caller, request.username()));
+    return v1::UnlockUserResponse();
+  }
+
+  absl::StatusOr<v1::DisableUserResponse> DisableUser(const Caller& caller,
+                                                      const v1::DisableUserRequest& request) {
+    RETURN_IF_ERROR(accounts_.SetEnabled(caller, request.username(), false));
+    return v1::DisableUserResponse();
+  }
+
+  absl::StatusOr<v1::EnableUserResponse> EnableUser(const Caller& caller,
+                                                    const v1::EnableUserRequest& request) {
+    RETURN_IF_ERROR(accounts_.SetEnabled(caller, request.username(), true));
+    return v1::EnableUserResponse();
+  }
+
+  Accounts& accounts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Service> NewAdminService(Accounts& accounts) {
+  return std::make_unique<AdminService>(accounts);
+}
+
+}  // namespace curvet

@@ -1,0 +1,29 @@
+// The handlers of each service in proto/. They translate messages, and decide nothing. Each is a
+// class in its own file, which keeps the generated headers out of all others.
+#pragma once
+
+#include <memory>
+
+#include "api/method_table.h"
+#include "base/config.h"
+
+namespace curvet {
+
+class Accounts;
+class KeyManager;
+class PasswordLogin;
+class Signatures;
+
+class Service {
+ public:
+  virtual ~Service() = default;
+  virtual void Register(MethodTable& table) = 0;
+};
+
+std::unique_ptr<Service> NewAdminService(Accounts& accounts);
+std::unique_ptr<Service> NewCurveService(const Limits& limits);
+std::unique_ptr<Service> NewKeyService(KeyManager& keys, const Limits& limits);
+std::unique_ptr<Service> NewPasswordService(Accounts& accounts, PasswordLogin& login);
+std::unique_ptr<Service> NewSigningService(Signatures& signatures, const Limits& limits);
+
+}  // namespace curvet

@@ -1,0 +1,34 @@
+#include "keys/key_checks.h"
+
+#include "base/errors.h"
+
+namespace curvet {
+
+absl::StatusOr<store::Key> RequireKey(store::Transaction& tx, std::string_view name,
+                                      std::string_view field) {
+  ASSIGN_OR_RETURN(std::optional<store::Key> key, store::FindKey(tx, name));
+  if (!key)
+    return Error(absl::StatusCode::kNotFound, "KEY_NOT_FOUND", "no key has that name", field);
+  return *std::move(key);
+}
+
+absl::Status CheckUsable(const store::Key& key, int64_t epoch, std::string_view field) {
+  constexpr auto kCode = absl::StatusCode::kFailedPrecondition;
+  if (!key.enabled) return Error(kCode, "KEY_DISABLED", "the key is disabled", field);
+  if (key.epoch != epoch) {
+    return Error(kCode, "KEY_HELD", "the key is held since a restore; enable it to confirm it",
+                 field);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int64_t> ResolveVersion(const store::Key& key, int64_t version,
+                                       std::string_view version_field) {
+  if (version > key.latest_version) {
+    return Error(absl::StatusCode::kNotFound, "KEY_VERSION_NOT_FOUND",
+                 "the key's versions end at " + std::to_string(key.latest_version), version_field);
+  }
+  return version == 0 ? key.current_version : version;
+}
+
+}  // namespace curvet

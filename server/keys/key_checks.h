@@ -1,0 +1,22 @@
+// The refusals that managing a key and using it share. `field` holds the key's name.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "store/keys.h"
+
+namespace curvet {
+
+// Fails with NOT_FOUND (KEY_NOT_FOUND).
+absl::StatusOr<store::Key> RequireKey(store::Transaction& tx, std::string_view name,
+                                      std::string_view field);
+
+// Fails with FAILED_PRECONDITION (KEY_DISABLED or KEY_HELD).
+absl::Status CheckUsable(const store::Key& key, int64_t epoch, std::string_view field);
+
+// 0 gives the current version. Fails with NOT_FOUND (KEY_VERSION_NOT_FOUND).
+absl::StatusOr<int64_t> ResolveVersion(const store::Key& key, int64_t version,
+                                       std::string_view version_field);
+
+}  // namespace curvet

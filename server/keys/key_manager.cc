@@ -1,0 +1,191 @@
+#include "keys/key_manager.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "base/errors.h"
+#include "keys/key_checks.h"
+#include "store/requests.h"
+
+namespace curvet {
+namespace {
+
+using store::Transaction;
+
+constexpr size_t kKeyIdSize = 16;
+
+absl::Status CheckText(std::string_view field, std::string_view text, const Limits& limits) {
+  RETURN_IF_ERROR(CheckLimit(field, text.size(), "name_bytes", limits.name_bytes));
+  if (std::ranges::any_of(text, absl::ascii_iscntrl)) {
+    return InvalidField(field, "may not hold a control character, such as a line end");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<KeyInfo> Describe(Transaction& tx, const store::Key& key, int64_t version) {
+  ASSIGN_OR_RETURN(const auto versions, store::ReadKeyVersions(tx, key, version, version));
+  return KeyInfo{.name = key.name,
+                 .algorithm = key.algorithm,
+                 .version = static_cast<uint32_t>(version),
+                 .public_key = versions.front().public_key,
+                 .create_time = key.create_time,
+                 .enabled = key.enabled && key.epoch == tx.epoch};
+}
+
+// Makes `pair` the key's next version, and its current one.
+absl::StatusOr<int64_t> AppendVersion(Transaction& tx, store::Key key, const KeyPair& pair,
+                                      bool imported) {
+  key.current_version = ++key.latest_version;
+  RETURN_IF_ERROR(store::SaveKey(tx, key));
+  RETURN_IF_ERROR(store::InsertKeyVersion(tx, key,
+                                          {.version = key.latest_version,
+                                           .imported = imported,
+                                           .public_key = pair.public_key,
+                                           .create_time = tx.now(),
+                                           .private_key = pair.private_key}));
+  return key.latest_version;
+}
+
+void Audit(Transaction& tx, const Caller& caller, std::string_view action, std::string_view name,
+           std::string detail = "") {
+  tx.Audit({std::string(caller.id()), std::string(action), std::string(name), std::move(detail)});
+}
+
+}  // namespace
+
+absl::Status KeyManager::CheckName(const Caller& caller, std::string_view name) const {
+  if (name.empty()) return InvalidField("name", "is required");
+  RETURN_IF_ERROR(CheckText("name", name, limits_));
+  if (name.front() == ' ' || name.back() == ' ') {
+    return InvalidField("name", "may not start or end with a space");
+  }
+  return caller.CheckKeyAccess(name);
+}
+
+absl::StatusOr<KeyInfo> KeyManager::Create(const Caller& caller, std::string_view name,
+                                           std::string_view algorithm_name,
+                                           std::string_view request_id) {
+  RETURN_IF_ERROR(CheckName(caller, name));
+  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(algorithm_name));
+  ASSIGN_OR_RETURN(const KeyPair pair, algorithm->Generate());
+  return Insert(caller, name, *algorithm, pair, Origin::kGenerated, request_id);
+}
+
+absl::StatusOr<KeyInfo> KeyManager::Import(const Caller& caller, std::string_view name,
+                                           std::string_view algorithm_name,
+                                           std::string_view private_key,
+                                           std::string_view request_id) {
+  RETURN_IF_ERROR(CheckName(caller, name));
+  RETURN_IF_ERROR(CheckLimit("private_key", private_key.size(), "imported_key_bytes",
+                             limits_.imported_key_bytes));
+  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(algorithm_name));
+  ASSIGN_OR_RETURN(const KeyPair pair, algorithm->ImportRaw(private_key));
+  return Insert(caller, name, *algorithm, pair, Origin::kImported, request_id);
+}
+
+absl::StatusOr<KeyInfo> KeyManager::Insert(const Caller& caller, std::string_view name,
+                                           const Algorithm& algorithm, const KeyPair& pair,
+                                           Origin origin, std::string_view request_id) {
+  const bool imported = origin == Origin::kImported;
+  const std::string_view action = imported ? "key.import" : "key.create";
+  const Secret content =
+      store::Encode({action, name, algorithm.name(), imported ? pair.public_key : ""});
+  return AddVersionOnce(caller, name, request_id, content,
+                        [&](Transaction& tx) -> absl::StatusOr<int64_t> {
+                          ASSIGN_OR_RETURN(const auto existing, store::FindKey(tx, name));
+                          if (existing) {
+                            return Error(absl::StatusCode::kAlreadyExists, "KEY_EXISTS",
+                                         "a key already has that name", "name");
+                          }
+                          Audit(tx, caller, action, name, std::string(algorithm.name()));
+                          return AppendVersion(tx,
+                                               {.name = std::string(name),
+                                                .id = RandomBytes(kKeyIdSize),
+                                                .algorithm = std::string(algorithm.name()),
+                                                .epoch = tx.epoch,
+                                                .create_time = tx.now()},
+                                               pair, imported);
+                        });
+}
+
+absl::StatusOr<KeyInfo> KeyManager::Rotate(const Caller& caller, std::string_view name,
+                                           std::string_view request_id) {
+  // The new pair is made outside the transaction, where it cannot hold up other writes.
+  ASSIGN_OR_RETURN(const KeyInfo before, Get(caller, name, 0));
+  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(before.algorithm));
+  ASSIGN_OR_RETURN(const KeyPair pair, algorithm->Generate());
+  return AddVersionOnce(
+      caller, name, request_id, store::Encode({"key.rotate", name}),
+      [&](Transaction& tx) -> absl::StatusOr<int64_t> {
+        ASSIGN_OR_RETURN(const store::Key key, RequireKey(tx, name, "name"));
+        RETURN_IF_ERROR(CheckUsable(key, tx.epoch, "name"));
+        if (key.algorithm != before.algorithm) {
+          return Error(absl::StatusCode::kAborted, "KEY_CHANGED", "the key was replaced meanwhile");
+        }
+        Audit(tx, caller, "key.rotate", name, "version " + std::to_string(key.latest_version + 1));
+        return AppendVersion(tx, key, pair, /*imported=*/false);
+      });
+}
+
+absl::StatusOr<KeyInfo> KeyManager::AddVersionOnce(
+    const Caller& caller, std::string_view name, std::string_view request_id,
+    std::string_view content, absl::FunctionRef<absl::StatusOr<int64_t>(Transaction&)> change) {
+  RETURN_IF_ERROR(CheckText("request_id", request_id, limits_));
+  const store::Request request{caller.id(), request_id, content, limits_.request_id_lifetime};
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<KeyInfo> {
+    ASSIGN_OR_RETURN(const Secret result,
+                     store::RunOnce(tx, request, [&]() -> absl::StatusOr<Secret> {
+                       const absl::StatusOr<int64_t> version = change(tx);
+                       if (!version.ok()) return version.status();
+                       return store::Encode({*version});
+                     }));
+    ASSIGN_OR_RETURN(const store::Key key, RequireKey(tx, name, "name"));
+    return Describe(tx, key, store::FieldReader(result).Int());
+  });
+}
+
+absl::StatusOr<KeyInfo> KeyManager::SetEnabled(const Caller& caller, std::string_view name,
+                                               bool enabled) {
+  RETURN_IF_ERROR(CheckName(caller, name));
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<KeyInfo> {
+    ASSIGN_OR_RETURN(store::Key key, RequireKey(tx, name, "name"));
+    if (key.enabled != enabled || key.epoch != tx.epoch) {
+      key.enabled = enabled;
+      key.epoch = tx.epoch;
+      RETURN_IF_ERROR(store::SaveKey(tx, key));
+      Audit(tx, caller, enabled ? "key.enable" : "key.disable", name);
+    }
+    return Describe(tx, key, key.current_version);
+  });
+}
+
+absl::StatusOr<KeyInfo> KeyManager::Get(const Caller& caller, std::string_view name,
+                                        uint32_t version) {
+  RETURN_IF_ERROR(CheckName(caller, name));
+  return store_.ReadValue([&](Transaction& tx) -> absl::StatusOr<KeyInfo> {
+    ASSIGN_OR_RETURN(const store::Key key, RequireKey(tx, name, "name"));
+    ASSIGN_OR_RETURN(const int64_t resolved, ResolveVersion(key, version, "version"));
+    return Describe(tx, key, resolved);
+  });
+}
+
+absl::StatusOr<std::vector<KeyInfo>> KeyManager::List(const Caller& caller, std::string_view after,
+                                                      uint32_t count) {
+  std::vector<std::string> prefixes = caller.key_prefixes();
+  std::ranges::sort(prefixes);
+  return store_.ReadValue([&](Transaction& tx) -> absl::StatusOr<std::vector<KeyInfo>> {
+    std::vector<KeyInfo> page;
+    for (const std::string& prefix : prefixes) {
+      // Going on from the last name keeps nested prefixes from listing a key twice.
+      ASSIGN_OR_RETURN(const std::vector<store::Key> keys,
+                       store::ListKeys(tx, prefix, page.empty() ? after : page.back().name,
+                                       count - std::ssize(page)));
+      for (const store::Key& key : keys) {
+        ASSIGN_OR_RETURN(page.emplace_back(), Describe(tx, key, key.current_version));
+      }
+    }
+    return page;
+  });
+}
+
+}  // namespace curvet

@@ -1,0 +1,100 @@
+#include "keys/signing_log.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "base/errors.h"
+#include "base/log.h"
+#include "curvet/sha2.h"
+
+namespace curvet {
+namespace {
+
+absl::Status Unavailable() {
+  return Error(absl::StatusCode::kUnavailable, "AUDIT_UNAVAILABLE",
+               "the server cannot write its signing log, so it signs nothing");
+}
+
+bool EndsInsideLine(const store::File& file) {
+  const off_t size = lseek(file.descriptor(), 0, SEEK_END);
+  char last = '\n';
+  return size > 0 && pread(file.descriptor(), &last, 1, size - 1) == 1 && last != '\n';
+}
+
+bool IsAt(const store::File& file, const std::filesystem::path& path) {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(file.descriptor(), &opened) == 0 && stat(path.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<SigningLog>> SigningLog::Open(const std::filesystem::path& path) {
+  std::unique_ptr<SigningLog> log(new SigningLog(path));
+  RETURN_IF_ERROR(log->Reopen());
+  return log;
+}
+
+SigningLog::~SigningLog() {
+  if (file_) Sync();
+}
+
+absl::Status SigningLog::Reopen() {
+  ASSIGN_OR_RETURN(store::File file, store::File::Open(path_, O_RDWR | O_CREAT | O_APPEND));
+  RETURN_IF_ERROR(store::SyncParent(path_));
+  std::lock_guard lock(mutex_);
+  torn_ = EndsInsideLine(file);
+  file_ = std::make_shared<store::File>(std::move(file));
+  return absl::OkStatus();
+}
+
+void SigningLog::Format(std::string& lines, const Entry& entry) {
+  std::string hash(CURVET_SHA256_SIZE, '\0');
+  curvet_sha256(Out(hash), In(entry.signature), entry.signature.size());
+  absl::StrAppend(&lines, R"({"time":")",
+                  absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", entry.time, absl::UTCTimeZone()),
+                  R"(","actor":)", JsonString(entry.actor), R"(,"key":)", JsonString(entry.key),
+                  R"(,"key_version":)", entry.key_version, R"(,"signature_sha256":")",
+                  absl::BytesToHexString(hash), "\"}\n");
+}
+
+absl::Status SigningLog::Append(std::string_view lines) {
+  std::lock_guard lock(mutex_);
+  if (!healthy_) return Unavailable();
+  unsynced_ = true;
+  absl::Status status = torn_ ? file_->Write("\n") : absl::OkStatus();
+  if (status.ok()) status = file_->Write(lines);
+  torn_ = !status.ok() && EndsInsideLine(*file_);
+  if (status.ok()) return status;
+  healthy_ = false;  // until the next Sync, which bounds how often this is logged
+  LogError("cannot append to the signing log", {{"error", status.ToString()}});
+  return Unavailable();
+}
+
+void SigningLog::Sync() {
+  const std::shared_ptr<const store::File> file = file_;  // only this thread replaces it
+  absl::Status status = IsAt(*file, path_) ? absl::OkStatus() : Reopen();
+
+  std::unique_lock lock(mutex_);
+  const bool unsynced = std::exchange(unsynced_, file != file_);
+  lock.unlock();
+  if (unsynced) status.Update(file->Sync());
+  lock.lock();
+
+  if (!status.ok()) {
+    unsynced_ = true;
+    if (healthy_) LogError("cannot sync the signing log", {{"error", status.ToString()}});
+  }
+  healthy_ = status.ok();
+}
+
+absl::Status SigningLog::health() const {
+  std::lock_guard lock(mutex_);
+  return healthy_ ? absl::OkStatus() : Unavailable();
+}
+
+}  // namespace curvet

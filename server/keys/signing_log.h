@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "absl/time/time.h"
+#include "store/file.h"
+
+namespace curvet {
+
+// The file in which this server records each signature, as a line of JSON, before it releases it.
+class SigningLog {
+ public:
+  struct Entry {
+    absl::Time time;
+    std::string_view actor;
+    std::string_view key;
+    uint32_t key_version;
+    std::string_view signature;  // only its hash is written: it may be part of a bearer token
+  };
+
+  static absl::StatusOr<std::unique_ptr<SigningLog>> Open(const std::filesystem::path& path);
+  ~SigningLog();
+
+  static void Format(std::string& lines, const Entry& entry);
+
+  // Fails with UNAVAILABLE (AUDIT_UNAVAILABLE) if the write fails, or the last Sync did.
+  absl::Status Append(std::string_view lines);
+
+  // Flushes what was appended to the disk, and starts a new file if this one was moved away.
+  // One thread calls it, every 100 ms.
+  void Sync();
+
+  // Whether the last Sync worked.
+  absl::Status health() const;
+
+ private:
+  explicit SigningLog(std::filesystem::path path) : path_(std::move(path)) {}
+
+  absl::Status Reopen();
+
+  const std::filesystem::path path_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const store::File> file_;
+  bool unsynced_ = false;
+  bool torn_ = false;  // the file ends in part of a line
+  bool healthy_ = true;
+};
+
+}  // namespace curvet

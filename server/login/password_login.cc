@@ -1,0 +1,158 @@
+#include "login/password_login.h"
+
+#include "curvet/opaque.h"
+#include "login/opaque_errors.h"
+#include "login/username.h"
+#include "store/flows.h"
+#include "store/known_clients.h"
+
+namespace curvet {
+namespace {
+
+using store::Transaction;
+
+constexpr std::string_view kFlowKind = "password.login";
+
+absl::Status InvalidCredentials() {
+  return Error(absl::StatusCode::kUnauthenticated, "INVALID_CREDENTIALS",
+               "wrong username or password");
+}
+
+}  // namespace
+
+struct PasswordLogin::Account {
+  bool exists = false;
+  std::string user_id;  // empty unless the user may log in
+  store::PasswordCredential credential;
+};
+
+// What a flow holds.
+struct PasswordLogin::Attempt {
+  std::string_view username;
+  std::string_view user_id;
+  int64_t credential_version = 0;
+  std::string_view opaque_state;
+  std::string_view known_client_token;  // empty unless it was valid
+  bool paid_by_client = false;          // else by the shared bucket
+
+  Secret Encode() const {
+    return store::Encode(
+        {username, user_id, credential_version, opaque_state, known_client_token, paid_by_client});
+  }
+  static Attempt Decode(std::string_view flow) {
+    store::FieldReader reader(flow);
+    return {reader.Bytes(), reader.Bytes(), reader.Int(),
+            reader.Bytes(), reader.Bytes(), reader.Int() != 0};
+  }
+};
+
+absl::StatusOr<PasswordLogin::Account> PasswordLogin::FindAccount(Transaction& tx,
+                                                                  std::string_view username) const {
+  // Every name costs the same three queries, and a decoy.
+  ASSIGN_OR_RETURN(const auto profiles, store::ListKsfProfiles(tx));
+  ASSIGN_OR_RETURN(const auto user, store::FindUser(tx, username));
+  ASSIGN_OR_RETURN(auto credential, store::FindPasswordCredential(tx, user ? user->id : ""));
+  store::PasswordCredential decoy = keys_.Decoy(username, profiles, config_.ksf);
+  if (!user || !credential) return Account{false, "", std::move(decoy)};
+  // Only the record is swapped: a change of OPRF key or costs would show that the user exists.
+  if (!user->enabled) credential->record = decoy.record;
+  return Account{true, user->enabled ? user->id : "", *std::move(credential)};
+}
+
+absl::StatusOr<LoginChallenge> PasswordLogin::Start(std::string_view raw_username,
+                                                    std::string_view ke1,
+                                                    std::string_view known_client_token) {
+  ASSIGN_OR_RETURN(const std::string username, NormaliseUsername(raw_username, config_.limits));
+  RETURN_IF_ERROR(CheckSize("ke1", ke1, CURVET_OPAQUE_KE1_SIZE));
+  ASSIGN_OR_RETURN(const Account account,
+                   store_.ReadValue([&](Transaction& tx) { return FindAccount(tx, username); }));
+  const store::PasswordCredential& credential = account.credential;
+
+  // The arithmetic runs outside the transaction, where it cannot hold up other writes.
+  ASSIGN_OR_RETURN(const std::string_view setup, keys_.Setup(credential.opaque_key_version));
+  Secret state(CURVET_OPAQUE_SERVER_STATE_SIZE, '\0');
+  std::string ke2(CURVET_OPAQUE_KE2_SIZE, '\0');
+  if (curvet_opaque_server_start_login(
+          Out(state), Out(ke2), In(setup), In(credential.record), In(ke1),
+          In(credential.credential_id), credential.credential_id.size(), nullptr,
+          In(RandomSecret(CURVET_OPAQUE_SERVER_LOGIN_RANDOM_SIZE))) != CURVET_OK) {
+    return InvalidPoint("ke1");
+  }
+
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<LoginChallenge> {
+    Attempt attempt{username, account.user_id, credential.version, state, ""};
+    RETURN_IF_ERROR(CountGuess(tx, account, attempt, known_client_token));
+    ASSIGN_OR_RETURN(std::string flow_id, store::StartFlow(tx, kFlowKind, attempt.Encode(),
+                                                           config_.limits.flow_lifetime));
+    return LoginChallenge{std::move(flow_id), ke2, credential.ksf};
+  });
+}
+
+absl::Status PasswordLogin::CountGuess(Transaction& tx, const Account& account, Attempt& attempt,
+                                       std::string_view known_client_token) const {
+  if (!known_client_token.empty()) {
+    const std::string hash = Blake2b(known_client_token);
+    ASSIGN_OR_RETURN(
+        const std::optional<absl::Time> expire_time,
+        store::FindKnownClient(tx, {hash, attempt.user_id, attempt.credential_version}));
+    if (expire_time) {
+      attempt.known_client_token = known_client_token;
+      absl::Status spent = guesses_.Spend(tx, guesses_.ClientBucket(hash), *expire_time);
+      attempt.paid_by_client = spent.ok();
+      // With none of its own left, a known client is as good as a stranger.
+      if (!absl::IsResourceExhausted(spent)) return spent;
+    }
+  }
+  // Failures at unknown names are forgotten in the end, or random names would fill the disk.
+  return guesses_.Spend(tx, guesses_.SharedBucket(attempt.username),
+                        account.exists ? store::kNever : tx.now());
+}
+
+absl::StatusOr<LoginResult> PasswordLogin::Finish(std::string_view flow_id, std::string_view ke3) {
+  const std::string new_token = RandomToken("cvk_");
+  std::string user_id;
+  absl::Time now;
+  LoginResult result;
+  const auto finish = [&](Transaction& tx, std::string_view flow) -> absl::Status {
+    RETURN_IF_ERROR(CheckSize("ke3", ke3, CURVET_OPAQUE_KE3_SIZE));
+    const Attempt attempt = Attempt::Decode(flow);
+    Secret session_key(CURVET_OPAQUE_SESSION_KEY_SIZE, '\0');
+    if (curvet_opaque_server_finish_login(Out(session_key), In(attempt.opaque_state), In(ke3)) !=
+        CURVET_OK) {
+      return InvalidCredentials();
+    }
+    user_id = attempt.user_id;
+    now = tx.now();
+    result.known_client_token =
+        attempt.known_client_token.empty() ? new_token : attempt.known_client_token;
+    return Admit(tx, attempt, result.known_client_token);
+  };
+  RETURN_IF_ERROR(store::FinishFlow(store_, kFlowKind, flow_id, finish));
+  result.session = sessions_.Issue(user_id, {"pwd"}, now);
+  return result;
+}
+
+// The password was right when the flow began. The account may have changed since.
+absl::Status PasswordLogin::Admit(Transaction& tx, const Attempt& attempt,
+                                  std::string_view known_client_token) const {
+  ASSIGN_OR_RETURN(const auto user, store::FindUser(tx, attempt.username));
+  if (!user || user->id != attempt.user_id || !user->enabled) return InvalidCredentials();
+  ASSIGN_OR_RETURN(const auto credential, store::FindPasswordCredential(tx, user->id));
+  if (!credential || credential->version != attempt.credential_version) return InvalidCredentials();
+
+  const std::string hash = Blake2b(known_client_token);
+  const std::string shared = guesses_.SharedBucket(attempt.username);
+  if (attempt.paid_by_client) {
+    RETURN_IF_ERROR(guesses_.Refund(tx, guesses_.ClientBucket(hash)));
+    RETURN_IF_ERROR(guesses_.Reopen(tx, shared));
+  } else {
+    RETURN_IF_ERROR(guesses_.Refund(tx, shared));
+    RETURN_IF_ERROR(guesses_.Reopen(tx, guesses_.ClientBucket(hash)));
+  }
+  const Limits& limits = config_.limits;
+  return store::SaveKnownClient(tx, {hash, user->id, credential->version},
+                                tx.now() + absl::FromChrono(limits.known_client_lifetime),
+                                limits.known_clients_per_user);
+}
+
+}  // namespace curvet

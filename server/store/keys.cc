@@ -1,0 +1,123 @@
+#include "store/keys.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+
+namespace curvet::store {
+namespace {
+
+Secret TaggedFields(const Key& key) {
+  return Encode({"keys", key.name, key.id, key.algorithm, key.enabled, key.exportable,
+                 key.current_version, key.latest_version, key.rotation_period_ms,
+                 key.next_rotation_time, key.destroy_time, key.epoch, key.create_time});
+}
+
+Secret TaggedFields(const Key& key, const KeyVersion& version) {
+  return Encode({"key_versions", key.id, version.version, key.algorithm, version.enabled,
+                 version.imported, version.public_key, version.create_time});
+}
+
+Key ParseKey(const Row& row) {
+  return {.name = row.String(0),
+          .id = row.String(1),
+          .algorithm = row.String(2),
+          .enabled = row.Flag(3),
+          .exportable = row.Flag(4),
+          .current_version = row.Int(5),
+          .latest_version = row.Int(6),
+          .rotation_period_ms = row.Int(7),
+          .next_rotation_time = row.Time(8),
+          .destroy_time = row.Time(9),
+          .epoch = row.Int(10),
+          .create_time = row.Time(11)};
+}
+
+// Up to `limit` keys from the name `first` on, as far as `wanted` accepts their names.
+absl::StatusOr<std::vector<Key>> ReadKeys(Transaction& tx, std::string_view first, int64_t limit,
+                                          absl::FunctionRef<bool(std::string_view)> wanted) {
+  ASSIGN_OR_RETURN(
+      auto rows,
+      tx.sql.All("SELECT name, id, algorithm, enabled, exportable, current_version, "
+                 "latest_version, rotation_period, next_rotation_time, destroy_time, epoch, "
+                 "create_time, tag FROM keys WHERE name >= $1 ORDER BY name LIMIT $2",
+                 {first, limit},
+                 [](const Row& row) { return std::pair(ParseKey(row), row.String(12)); }));
+  std::vector<Key> keys;
+  for (auto& [key, tag] : rows) {
+    if (!wanted(key.name)) break;
+    RETURN_IF_ERROR(tx.keyring.CheckTag(tag, TaggedFields(key)));
+    keys.push_back(std::move(key));
+  }
+  return keys;
+}
+
+}  // namespace
+
+absl::Status SaveKey(Transaction& tx, const Key& key) {
+  return tx.sql.Execute(
+      "INSERT INTO keys (name, id, algorithm, enabled, exportable, current_version, "
+      "latest_version, rotation_period, next_rotation_time, destroy_time, epoch, create_time, tag) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) "
+      "ON CONFLICT (name) DO UPDATE SET enabled = $4, current_version = $6, latest_version = $7, "
+      "rotation_period = $8, next_rotation_time = $9, destroy_time = $10, epoch = $11, tag = $13",
+      {key.name, Blob{key.id}, key.algorithm, key.enabled, key.exportable, key.current_version,
+       key.latest_version, key.rotation_period_ms, key.next_rotation_time, key.destroy_time,
+       key.epoch, key.create_time, Blob{tx.keyring.Tag(TaggedFields(key))}});
+}
+
+absl::StatusOr<std::optional<Key>> FindKey(Transaction& tx, std::string_view name) {
+  ASSIGN_OR_RETURN(std::vector<Key> keys,
+                   ReadKeys(tx, name, 1, [&](std::string_view found) { return found == name; }));
+  if (keys.empty()) return std::nullopt;
+  return std::move(keys.front());
+}
+
+absl::StatusOr<std::vector<Key>> ListKeys(Transaction& tx, std::string_view prefix,
+                                          std::string_view after, int64_t limit) {
+  // No name holds a control character, so none lies between these two.
+  const std::string successor = std::string(after) + '\x01';
+  return ReadKeys(tx, std::max<std::string_view>(prefix, successor), limit,
+                  [&](std::string_view name) { return name.starts_with(prefix); });
+}
+
+absl::Status InsertKeyVersion(Transaction& tx, const Key& key, const KeyVersion& version) {
+  const std::string sealed = tx.keyring.Seal(
+      version.private_key, {"key_versions", key.id, version.version, key.algorithm});
+  return tx.sql.Execute(
+      "INSERT INTO key_versions (key_id, version, enabled, imported, public_key, create_time, "
+      "sealed, tag) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+      {Blob{key.id}, version.version, version.enabled, version.imported, Blob{version.public_key},
+       version.create_time, Blob{sealed}, Blob{tx.keyring.Tag(TaggedFields(key, version))}});
+}
+
+absl::StatusOr<std::vector<KeyVersion>> ReadKeyVersions(Transaction& tx, const Key& key,
+                                                        int64_t first, int64_t last) {
+  struct Stored {
+    KeyVersion version;
+    std::string sealed;
+    std::string tag;
+  };
+  ASSIGN_OR_RETURN(
+      std::vector<Stored> rows,
+      tx.sql.All("SELECT version, enabled, imported, public_key, create_time, sealed, tag FROM "
+                 "key_versions WHERE key_id = $1 AND version BETWEEN $2 AND $3 ORDER BY version",
+                 {Blob{key.id}, first, last}, [](const Row& row) {
+                   return Stored{
+                       {row.Int(0), row.Flag(1), row.Flag(2), row.String(3), row.Time(4), {}},
+                       row.String(5),
+                       row.String(6)};
+                 }));
+  if (std::ssize(rows) != last - first + 1) return CorruptRow("key_versions");
+  std::vector<KeyVersion> versions;
+  for (auto& [version, sealed, tag] : rows) {
+    RETURN_IF_ERROR(tx.keyring.CheckTag(tag, TaggedFields(key, version)));
+    ASSIGN_OR_RETURN(
+        version.private_key,
+        tx.keyring.Unseal(sealed, {"key_versions", key.id, version.version, key.algorithm}));
+    versions.push_back(std::move(version));
+  }
+  return versions;
+}
+
+}  // namespace curvet::store
