@@ -40,15 +40,16 @@ struct Field {
   std::vector<int> symbols;
 };
 
-Contest Symbols(const mpz_class& p, const char* peer, int (*symbol)(const Field&, size_t)) {
+Contest Symbols(const mpz_class& p, const char* peer, int (*symbol)(const Field&, size_t),
+                decltype(&curvet_divsteps_jacobi) jacobi = curvet_divsteps_jacobi) {
   const Field field(p);
   return {
       .peer = peer,
       .ours =
-          [field, m = ToLimbs(p, field.bits)](size_t i) {
+          [field, jacobi, m = ToLimbs(p, field.bits)](size_t i) {
             limb scratch[DIVSTEPS_SCRATCH(1024)];
-            return curvet_divsteps_jacobi(field.elements[i].data(), m.data(), field.bits,
-                                          scratch) == field.symbols[i];
+            return jacobi(field.elements[i].data(), m.data(), field.bits, scratch) ==
+                   field.symbols[i];
           },
       .theirs = [field, symbol](size_t i) { return symbol(field, i) == field.symbols[i]; },
   };
@@ -60,10 +61,15 @@ const Row kKronecker255("x86/modular/kronecker_255", [] {
   });
 });
 
-const Row kKronecker381("x86/modular/kronecker_381", [] {
-  return Symbols(Bls12381Prime(), "blst is_square", [](const Field& field, size_t i) {
-    return blst_fp_is_square(field.elements[i].data()) ? 1 : -1;
-  });
+int BlstSymbol(const Field& field, size_t i) {
+  return blst_fp_is_square(field.elements[i].data()) ? 1 : -1;
+}
+
+const Row kKronecker381("x86/modular/kronecker_381",
+                        [] { return Symbols(Bls12381Prime(), "blst is_square", BlstSymbol); });
+
+const Row kFullPrecision("x86/modular/kronecker_381_full_precision", [] {
+  return Symbols(Bls12381Prime(), "blst is_square", BlstSymbol, curvet_divsteps_jacobi_stepwise);
 });
 
 const Row kKronecker1024("x86/modular/kronecker_1024", [] {

@@ -1,3 +1,8 @@
+#include <ucontext.h>
+
+#include <csignal>
+#include <set>
+
 #include "support/back_ends.h"
 #include "support/integers.h"
 
@@ -105,6 +110,50 @@ TEST_P(Ring, ReducesWideIntegers) {
     ASSERT_EQ(Value(reduced, s.bits), x % s.m[0]);
   }
 }
+
+#ifdef CURVET_X86_64
+uint64_t trace;
+
+// A hash of the address of every instruction that `work` runs, taken with the trap flag.
+template <typename Work>
+uint64_t Trace(const Work& work) {
+  struct sigaction action{}, previous{};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int, siginfo_t*, void* context) {
+    trace = 1000003 * trace + static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+  };
+  sigaction(SIGTRAP, &action, &previous);
+  trace = 0;
+  constexpr uint64_t kTrapFlag = 0x100;
+  __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | kTrapFlag);
+  work();
+  __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~kTrapFlag);
+  sigaction(SIGTRAP, &previous, nullptr);
+  return trace;
+}
+
+// Valgrind sees only an emulation of the IFMA kernels. This follows the real instructions.
+TEST(RingIfma, RunsTheSameInstructionsForAnyOperands) {
+  if ((curvet_cpu_features() & CURVET_CPU_IFMA) == 0) GTEST_SKIP() << "no AVX-512 IFMA";
+  Random random(2);
+  for (const size_t bits : {1024, 1536, 2048, 3072, 4096}) {
+    std::set<uint64_t> traces[RING_MAX_LANES];
+    for (int i = 0; i < 8; i++) {
+      Moduli s(random, bits);
+      residue table[RING_TABLE_SIZE] = {s.Enter({i == 0 ? 0 : Runs(random, bits), s.m[1] - 1})};
+      residue r;
+      const limb index[] = {limb(i), limb(31 - i)};
+      traces[s.ring.lanes - 1].insert(Trace([&] {
+        s.ring.back_end->lookup(&r, table, index, &s.ring);
+        ring_mul(&r, table, table, &s.ring);
+      }));
+    }
+    for (const auto& of_shape : traces) EXPECT_LE(of_shape.size(), 1) << bits;
+  }
+  const auto trace_of = [](size_t count) { return Trace([count] { Bytes bytes(count); }); };
+  EXPECT_NE(trace_of(0), trace_of(1)) << "the trace must notice a branch";
+}
+#endif
 
 INSTANTIATE_TEST_SUITE_P(, Ring, Ring::All());
 

@@ -1,3 +1,3 @@
 curvet_test_program(rsa_test
-  SOURCES rsa_test.cc ../modular/ring_test.cc ../../support/rsa_key.cc
+  SOURCES rsa_test.cc ../../support/rsa_key.cc
   LIBRARIES OpenSSL::Crypto gmpxx gmp)

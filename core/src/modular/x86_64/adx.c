@@ -3,7 +3,7 @@
 #include <immintrin.h>
 
 /* Below this many limbs, the additions cost more than the products that they save. */
-#define KARATSUBA_MIN 32
+enum { KARATSUBA_MIN = 48 };
 
 /* r = |a - b|. Returns the mask of a < b. */
 static limb distance(limb *r, const limb *a, const limb *b, size_t count, limb *scratch) {
