@@ -8,8 +8,6 @@ add_subdirectory(api)
 add_subdirectory(config)
 add_subdirectory(transport)
 
-add_library(server_dispatcher STATIC
-  api/codec.cc api/dispatcher.cc api/rate_limiter.cc api/work_queue.cc)
-target_link_libraries(server_dispatcher
-  PUBLIC server_base
-  PRIVATE curvet_common curvet_proto nlohmann_json::nlohmann_json)
+add_executable(curvetd main.cc)
+target_compile_definitions(curvetd PRIVATE CURVET_VERSION="${PROJECT_VERSION}")
+target_link_libraries(curvetd PRIVATE curvet_common server_config server_services server_transport)

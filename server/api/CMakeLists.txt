@@ -7,3 +7,8 @@ add_library(server_services STATIC
   signing_service.cc
 )
 target_link_libraries(server_services PUBLIC curvet_proto server_keys server_login)
+
+add_library(server_dispatcher STATIC codec.cc dispatcher.cc rate_limiter.cc work_queue.cc)
+target_link_libraries(server_dispatcher
+  PUBLIC server_base
+  PRIVATE curvet_common curvet_proto nlohmann_json::nlohmann_json)

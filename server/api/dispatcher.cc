@@ -162,7 +162,8 @@ void Dispatcher::Submit(Call& call) {
   call.submitted_ = Clock::now();
   absl::Status status = call.admission.CheckSize(call.request.size());
   if (status.ok()) {
-    status = queue(call.admission.route->method.queue).Push(call.request.size(), [this, &call] {
+    WorkQueue& queue = queues_[static_cast<int>(call.admission.route->method.queue)];
+    status = queue.Push(call.request.size(), [this, &call] {
       absl::StatusOr<std::string> response;
       try {
         response = Handle(call);

@@ -72,9 +72,6 @@ class Dispatcher {
   // Counts a call that its transport refused after Admit.
   void CountRefusal(const Admission& admission, const absl::Status& status);
 
-  // For work that is not a method, but may not run on an I/O thread either.
-  WorkQueue& queue(Queue queue) { return queues_[static_cast<int>(queue)]; }
-
   // Full names, such as "curvet.v1.KeyService".
   const std::vector<std::string>& services() const { return services_; }
 
@@ -101,7 +98,7 @@ class Dispatcher {
   // Separate, so that a flood of starts cannot keep a login that has started from finishing.
   RateLimiter starts_;
   RateLimiter later_steps_;
-  WorkQueue queues_[3];
+  WorkQueue queues_[3];  // by Queue
 };
 
 }  // namespace curvet

@@ -1,9 +1,9 @@
 #include "transport/http_routes.h"
 
 #include <algorithm>
-#include <optional>
 
-#include "api/dispatcher.h"
+#include "base/errors.h"
+#include "base/metrics.h"
 #include "transport/connect.h"
 
 namespace curvet {
@@ -36,35 +36,12 @@ HttpResponse Probe(const HttpRequest& request, bool ready) {
   return {200, "text/plain", "ok\n"};
 }
 
-class JwksExchange final : public HttpExchange {
- public:
-  JwksExchange(WorkQueue& queue, const JwksSource& jwks, HttpHeaders headers)
-      : queue_(queue), jwks_(jwks), headers_(std::move(headers)) {}
-
-  absl::Status CheckBodySize(uint64_t size) const override {
-    if (size == 0) return absl::OkStatus();
-    return Error(absl::StatusCode::kInvalidArgument, "MALFORMED_REQUEST", "a GET takes no body");
-  }
-
-  HttpResponse Refuse(const absl::Status& status) override {
-    return With(ConnectError(ForCaller(status)), headers_);
-  }
-
-  void Run(std::string /*body*/, HttpResponder& responder) override {
-    absl::Status queued = queue_.Push(0, [this, &responder] {
-      absl::StatusOr<std::string> keys = jwks_();
-      if (!keys.ok()) return responder.Respond(Refuse(keys.status()));
-      responder.Respond(
-          With({200, "application/json", *keys, {{"cache-control", "max-age=60"}}}, headers_));
-    });
-    if (!queued.ok()) responder.Respond(Refuse(queued));
-  }
-
- private:
-  WorkQueue& queue_;
-  const JwksSource& jwks_;
-  HttpHeaders headers_;
-};
+HttpResponse Jwks(const HttpRequest& request, const JwksSource& source) {
+  if (!IsGet(request)) return OnlyAllows("GET, HEAD");
+  absl::StatusOr<std::string> keys = source();
+  if (!keys.ok()) return ConnectError(ForCaller(keys.status()));
+  return {200, "application/json", *keys, {{"cache-control", "max-age=60"}}};
+}
 
 HttpResponse Preflight(bool origin_is_allowed) {
   if (!origin_is_allowed) {
@@ -97,10 +74,7 @@ HttpHandler ApiRoutes(Dispatcher& dispatcher, JwksSource jwks, const std::atomic
       if (request.method != "POST") return With(OnlyAllows("POST"), cors);
       return BeginHttpCall(request, dispatcher, std::move(cors));
     }
-    if (request.path == "/.well-known/jwks.json") {
-      if (!IsGet(request)) return With(OnlyAllows("GET, HEAD"), cors);
-      return std::make_unique<JwksExchange>(dispatcher.queue(Queue::kAnonymous), jwks, cors);
-    }
+    if (request.path == "/.well-known/jwks.json") return With(Jwks(request, jwks), cors);
     return With(Probe(request, ready), cors);
   };
 }

@@ -12,7 +12,7 @@ namespace curvet {
 class Dispatcher;
 class Metrics;
 
-// May read the database.
+// Runs on an I/O thread, so it must not wait.
 using JwksSource = std::function<absl::StatusOr<std::string>()>;
 
 // The methods, the JWKS and the probes.

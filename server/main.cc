@@ -1,0 +1,158 @@
+// curvetd: reads the settings, opens the data directory, and serves until it is told to stop.
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "api/dispatcher.h"
+#include "api/services.h"
+#include "base/processors.h"
+#include "common/data_dir.h"
+#include "config/load.h"
+#include "curvet/cpu.h"
+#include "transport/certificates.h"
+#include "transport/grpc_server.h"
+#include "transport/http_routes.h"
+#include "transport/http_server.h"
+#include "transport/listener.h"
+
+namespace curvet {
+namespace {
+
+// Threads inherit the mask, so these reach only the main thread's wait.
+sigset_t BlockSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, number);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  return signals;
+}
+
+// Waits for up to a second; SIGHUP only cuts the wait short.
+bool AwaitStop(const sigset_t& signals) {
+  constexpr timespec kSecond = {1, 0};
+  int number = sigtimedwait(&signals, nullptr, &kSecond);
+  return number == SIGINT || number == SIGTERM;
+}
+
+void SetProcessLimits() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  constexpr rlimit kNone = {0, 0};
+  setrlimit(RLIMIT_CORE, &kNone);  // A core dump would hold the keys.
+}
+
+std::string LocalUrl(const Listener& grpc, bool tls) {
+  std::string address =
+      grpc.host().IsUnspecified() ? "127.0.0.1:" + std::to_string(grpc.port()) : grpc.address();
+  return (tls ? "grpcs://" : "grpc://") + address;
+}
+
+void UpdateReadiness(std::atomic<bool>& ready, const absl::Status& status) {
+  if (ready.exchange(status.ok()) == status.ok()) return;
+  status.ok() ? LogInfo("ready again") : LogError("not ready", {{"error", status.ToString()}});
+}
+
+absl::Status Serve(const Config& config) {
+  sigset_t signals = BlockSignals();
+  SetProcessLimits();
+  SetLogLevel(config.log_level);
+  if (config.portable_cpu) curvet_cpu_use(CURVET_CPU_PORTABLE);
+
+  Metrics metrics;
+  metrics.Gauge("curvet_build_info", "The program's version and the core's back end.",
+                {{"version", CURVET_VERSION},
+                 {"cpu", curvet_cpu_features() == CURVET_CPU_PORTABLE ? "portable" : "tuned"}})(1);
+
+  // Whatever the settings can get wrong comes first, so that a failed start writes nothing.
+  std::unique_ptr<Certificates> certificates;
+  if (!config.tls.cert_file.empty()) {
+    ASSIGN_OR_RETURN(certificates, Certificates::Load(config.tls, metrics));
+  }
+  ASSIGN_OR_RETURN(auto grpc_port, Listener::Bind("grpc", config.grpc_listen, config, metrics));
+  ASSIGN_OR_RETURN(auto http_port, Listener::Bind("http", config.http_listen, config, metrics));
+  ASSIGN_OR_RETURN(auto metrics_port,
+                   Listener::Bind("metrics", config.metrics_listen, config, metrics));
+
+  ASSIGN_OR_RETURN(std::unique_ptr<Services> services, Services::Open(config));
+  MethodTable methods;
+  services->Register(methods);
+  ASSIGN_OR_RETURN(std::unique_ptr<Dispatcher> dispatcher,
+                   Dispatcher::Create(methods, services->authenticator(), config, metrics));
+
+  std::atomic<bool> ready = true;
+  ASSIGN_OR_RETURN(auto grpc, GrpcServer::Start(*grpc_port, *dispatcher, certificates.get(), ready,
+                                                config.limits));
+  auto http = HttpServer::Start(*http_port, config.limits,
+                                {.handler = ApiRoutes(
+                                     *dispatcher, [&] { return services->Jwks(); }, ready, config),
+                                 .certificates = certificates.get(),
+                                 .require_client_certificate = !config.tls.client_ca_file.empty(),
+                                 .threads = IoThreadCount()});
+  auto monitoring = HttpServer::Start(*metrics_port, config.limits,
+                                      {.handler = MetricsRoutes(metrics, ready),
+                                       .certificates = certificates.get(),
+                                       .require_client_certificate = false,
+                                       .threads = 1});
+
+  AddressFile address_file(config.data_dir, LocalUrl(*grpc_port, certificates != nullptr));
+  if (!address_file.published())
+    LogWarning("cannot write the address file; the CLI needs --server");
+  LogInfo("serving", {{"version", CURVET_VERSION}, {"data_dir", config.data_dir}});
+  std::printf(R"({"grpc":"%s","http":"%s","metrics":"%s"})"
+              "\n",
+              grpc_port->address().c_str(), http_port->address().c_str(),
+              metrics_port->address().c_str());
+  std::fflush(stdout);
+
+  Metrics::Recorder record_ready = metrics.Gauge("curvet_ready", "1 while the server can sign.");
+  do {
+    if (certificates) certificates->Reload();
+    UpdateReadiness(ready, services->CheckReady());
+    record_ready(ready ? 1 : 0);
+  } while (!AwaitStop(signals));
+
+  LogInfo("stopping");
+  ready = false;
+  std::thread stop_http([&] { http->Stop(config.limits.stop_timeout); });
+  grpc->Stop(config.limits.stop_timeout);
+  stop_http.join();
+  dispatcher->Stop();
+  return absl::OkStatus();
+}
+
+Environment ReadEnvironment() {
+  Environment environment;
+  for (char** entry = environ; *entry; entry++) {
+    std::string text = *entry;
+    size_t equals = text.find('=');
+    environment[text.substr(0, equals)] = text.substr(equals + 1);
+  }
+  return environment;
+}
+
+int Main(const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) {
+    if (argument == "--help" || argument == "-h" || argument == "--version") {
+      std::fputs(argument == "--version" ? "curvetd " CURVET_VERSION "\n" : Usage().c_str(),
+                 stdout);
+      return 0;
+    }
+  }
+  absl::StatusOr<Config> config = LoadConfig(arguments, ReadEnvironment());
+  absl::Status status = config.ok() ? Serve(*config) : config.status();
+  if (status.ok()) return 0;
+  LogError("cannot start", {{"error", std::string(status.message())}});
+  return config.ok() ? 1 : 2;
+}
+
+}  // namespace
+}  // namespace curvet
+
+int main(int argc, char** argv) { return curvet::Main({argv + 1, argv + argc}); }
