@@ -2,6 +2,10 @@
 
 #include "curve25519/constants.h"
 
+#ifdef CURVET_X86_64
+#include "curve25519/x86_64/kernels.h"
+#endif
+
 #if LIMB_BITS == 64
 #include "curve25519/generator_table.inc"
 #endif
@@ -14,6 +18,15 @@ void curvet_edwards25519_from_fractions(edwards_point *r, const fe *x_top, const
   fe_mul(&r->t, x_top, y_top);
 }
 
+void curvet_edwards25519_encode(uint8_t out[FE_BYTES], const edwards_point *a) {
+  fe inverse, coordinate;
+  fe_invert(&inverse, &a->z);
+  fe_mul(&coordinate, &a->y, &inverse);
+  fe_to_bytes(out, &coordinate);
+  fe_mul(&coordinate, &a->x, &inverse);
+  out[FE_BYTES - 1] |= fe_is_odd(&coordinate) & 0x80;
+}
+
 static void make_addend(edwards_addend *r, const edwards_point *a) {
   fe_add(&r->scaled.y_plus_x, &a->y, &a->x);
   fe_sub(&r->scaled.y_minus_x, &a->y, &a->x);
@@ -23,6 +36,12 @@ static void make_addend(edwards_addend *r, const edwards_point *a) {
 
 /* r += b, where `b_z` is NULL for an affine b. */
 static void accumulate(edwards_point *r, const edwards_affine_addend *b, const fe *b_z) {
+#ifdef CURVET_X86_64
+  if (cpu_has(CURVET_CPU_ADX)) {
+    curvet_edwards25519_accumulate_adx(r, b, b_z);
+    return;
+  }
+#endif
   fe plus, minus, x_top, y_top;
   fe_add(&plus, &r->y, &r->x);
   fe_sub(&minus, &r->y, &r->x);
@@ -46,6 +65,12 @@ void curvet_edwards25519_add(edwards_point *r, const edwards_point *a, const edw
 }
 
 void curvet_edwards25519_double_times(edwards_point *r, const edwards_point *a, size_t count) {
+#ifdef CURVET_X86_64
+  if (cpu_has(CURVET_CPU_ADX)) {
+    curvet_edwards25519_double_times_adx(r, a, count);
+    return;
+  }
+#endif
   fe x_top, x_bottom, y_top, y_bottom;
   for (; count != 0; count--, a = r) {
     fe_add(&x_top, &a->x, &a->y);
@@ -89,9 +114,19 @@ CURVET_INLINE void look_up(edwards_addend *r, const void *table, size_t width, i
   fe_negate_if(&r->scaled.t_2d, negative);
 }
 
+static void look_up_addend(edwards_addend *r, const edwards_addend *table, int digit) {
+#ifdef CURVET_X86_64
+  if (cpu_has(CURVET_CPU_AVX2)) {
+    curvet_edwards25519_look_up_avx2(r, table, digit);
+    return;
+  }
+#endif
+  look_up(r, table, sizeof *table / sizeof(limb), digit);
+}
+
 void curvet_edwards25519_add_multiple(edwards_point *r, const edwards_table *table, int digit) {
   edwards_addend addend;
-  look_up(&addend, table, sizeof(edwards_addend) / sizeof(limb), digit);
+  look_up_addend(&addend, table->multiples, digit);
   accumulate(r, &addend.scaled, &addend.z);
 }
 
@@ -123,12 +158,21 @@ void curvet_edwards25519_mul(edwards_point *r, const edwards_point *a, const sca
 }
 
 #if LIMB_BITS == 64
+static void look_up_affine(edwards_addend *r, const edwards_affine_addend *table, int digit) {
+#ifdef CURVET_X86_64
+  if (cpu_has(CURVET_CPU_AVX2)) {
+    curvet_edwards25519_look_up_affine_avx2(r, table, digit);
+    return;
+  }
+#endif
+  look_up(r, table, sizeof *table / sizeof(limb), digit);
+}
+
 /* r += the sum of digit (2i + parity) of k times 256^i G. */
 static void add_generator_digits(edwards_point *r, const scalar *k, size_t parity) {
   edwards_addend addend;
   for (size_t i = 0; i < EDWARDS_DIGITS / 2; i++) {
-    look_up(&addend, GENERATOR_TABLE[i], sizeof(edwards_affine_addend) / sizeof(limb),
-            digit_at(k, 2 * i + parity));
+    look_up_affine(&addend, GENERATOR_TABLE[i], digit_at(k, 2 * i + parity));
     accumulate(r, &addend.scaled, NULL);
   }
   curvet_wipe(&addend, sizeof addend);

@@ -31,7 +31,8 @@ typedef struct {
 } edwards_table;
 
 static inline void edwards_set_identity(edwards_point *r) {
-  *r = (edwards_point){.y = {{1}}, .z = {{1}}};
+  const edwards_point identity = {{{0}}, {{1}}, {{1}}, {{0}}};
+  *r = identity;
 }
 
 static inline void edwards_move(edwards_point *r, const edwards_point *a, limb mask) {
@@ -50,10 +51,17 @@ static inline void edwards_negate_if(edwards_point *r, limb mask) {
 void curvet_edwards25519_from_fractions(edwards_point *r, const fe *x_top, const fe *x_bottom,
                                         const fe *y_top, const fe *y_bottom);
 
+/* As in RFC 8032: y, with the parity of x in the top bit. */
+void curvet_edwards25519_encode(uint8_t out[FE_BYTES], const edwards_point *a);
+
 void curvet_edwards25519_add(edwards_point *r, const edwards_point *a, const edwards_point *b);
 
 /* Doubles `count` times, at least once. */
 void curvet_edwards25519_double_times(edwards_point *r, const edwards_point *a, size_t count);
+
+static inline void edwards_clear_cofactor(edwards_point *r, const edwards_point *a) {
+  curvet_edwards25519_double_times(r, a, 3);
+}
 
 void curvet_edwards25519_make_table(edwards_table *table, const edwards_point *a);
 

@@ -3,6 +3,10 @@
 #include "curve25519/constants.h"
 #include "modular/divsteps.h"
 
+#ifdef CURVET_X86_64
+#include "curve25519/x86_64/kernels.h"
+#endif
+
 #define TOP (FE_LIMBS - 1)
 #define LOW_255 (~(limb)0 >> 1) /* the part of the top limb that is below bit 255 */
 
@@ -112,9 +116,23 @@ static void square_portable(fe *r, const fe *a) {
   reduce_product(r, product);
 }
 
-void fe_mul(fe *r, const fe *a, const fe *b) { mul_portable(r, a, b); }
+void fe_mul(fe *r, const fe *a, const fe *b) {
+#ifdef CURVET_X86_64
+  if (cpu_has(CURVET_CPU_ADX)) {
+    curvet_fe25519_mul_adx(r, a, b);
+    return;
+  }
+#endif
+  mul_portable(r, a, b);
+}
 
 void fe_square_times(fe *r, const fe *a, size_t count) {
+#ifdef CURVET_X86_64
+  if (cpu_has(CURVET_CPU_ADX)) {
+    curvet_fe25519_square_times_adx(r, a, count);
+    return;
+  }
+#endif
   square_portable(r, a);
   while (--count != 0) square_portable(r, r);
 }

@@ -74,7 +74,10 @@ void curvet_fe25519_negate_if(fe *r, limb mask);
 #define fe_negate_if curvet_fe25519_negate_if
 
 static inline void fe_square(fe *r, const fe *a) { fe_square_times(r, a, 1); }
-static inline void fe_negate(fe *r, const fe *a) { fe_sub(r, FE_SMALL(0), a); }
+static inline void fe_negate(fe *r, const fe *a) {
+  static const fe zero = {{0}};
+  fe_sub(r, &zero, a);
+}
 static inline void fe_make_even(fe *r) { fe_negate_if(r, fe_is_odd(r)); }
 
 /* r = mask ? a : r */

@@ -7,6 +7,11 @@
 
 #define MONTGOMERY_A 486662
 
+/* The projective u-coordinates of two points whose difference is the base, and room to work. */
+typedef struct {
+  fe x2, z2, x3, z3, sum, difference;
+} montgomery_ladder;
+
 /* Writes u. The identity gives 0, as does the point of order 2. */
 void curvet_montgomery25519_encode(uint8_t out[FE_BYTES], const edwards_point *a);
 

@@ -1,14 +1,20 @@
 #include "curvet/x25519.h"
 
+#include "base/progress.h"
 #include "curve25519/montgomery.h"
 
-/* The projective u-coordinates of two points whose difference is the base, and room to work. */
-typedef struct {
-  fe x2, z2, x3, z3, sum, difference;
-} ladder;
+#ifdef CURVET_X86_64
+#include "curve25519/x86_64/kernels.h"
+#endif
 
 /* Doubles the first point and adds it to the second (RFC 7748, section 5). */
-static void ladder_step(ladder *l, const fe *base) {
+static void ladder_step(montgomery_ladder *l, const fe *base) {
+#ifdef CURVET_X86_64
+  if (cpu_has(CURVET_CPU_ADX)) {
+    curvet_x25519_ladder_step_adx(l, base);
+    return;
+  }
+#endif
   fe_add(&l->sum, &l->x2, &l->z2);        /* A */
   fe_sub(&l->difference, &l->x2, &l->z2); /* B */
   fe_add(&l->x2, &l->x3, &l->z3);         /* C */
@@ -30,11 +36,11 @@ static void ladder_step(ladder *l, const fe *base) {
 }
 
 /* Returns the mask of the result being zero. */
-static limb multiply(uint8_t out[FE_BYTES], const uint8_t private_key[SCALAR_BYTES],
-                     const fe *base) {
+static limb multiply(uint8_t out[FE_BYTES], const uint8_t private_key[SCALAR_BYTES], const fe *base,
+                     const curvet_progress *progress) {
   scalar k;
   scalar_from_clamped(&k, private_key);
-  ladder l = {.x2 = {{1}}, .x3 = *base, .z3 = {{1}}};
+  montgomery_ladder l = {.x2 = {{1}}, .x3 = *base, .z3 = {{1}}};
   limb swapped = 0;
   for (size_t i = 255; i-- != 0;) {
     limb bit = k.limbs[i / LIMB_BITS] >> i % LIMB_BITS & 1;
@@ -42,6 +48,7 @@ static limb multiply(uint8_t out[FE_BYTES], const uint8_t private_key[SCALAR_BYT
     fe_swap_if(&l.z2, &l.z3, limb_mask(bit ^ swapped));
     swapped = bit; /* ends clear, since k is even */
     ladder_step(&l, base);
+    if (i % 16 == 0) progress_report(progress);
   }
   fe_ratio_to_bytes(out, &l.x2, &l.z2);
   limb is_zero = fe_is_zero(&l.x2) | fe_is_zero(&l.z2);
@@ -61,16 +68,29 @@ void curvet_x25519_public_key(uint8_t public_key[CURVET_X25519_POINT_SIZE],
   curvet_wipe(&k, sizeof k);
   curvet_wipe(&point, sizeof point);
 #else
-  (void)multiply(public_key, private_key, FE_SMALL(9));
+  curvet_x25519_public_key_with_progress(public_key, private_key, NULL);
 #endif
+}
+
+void curvet_x25519_public_key_with_progress(
+    uint8_t public_key[CURVET_X25519_POINT_SIZE],
+    const uint8_t private_key[CURVET_X25519_PRIVATE_KEY_SIZE], const curvet_progress *progress) {
+  (void)multiply(public_key, private_key, FE_SMALL(9), progress);
 }
 
 curvet_status curvet_x25519(uint8_t shared[CURVET_X25519_POINT_SIZE],
                             const uint8_t private_key[CURVET_X25519_PRIVATE_KEY_SIZE],
                             const uint8_t peer[CURVET_X25519_POINT_SIZE]) {
+  return curvet_x25519_with_progress(shared, private_key, peer, NULL);
+}
+
+curvet_status curvet_x25519_with_progress(uint8_t shared[CURVET_X25519_POINT_SIZE],
+                                          const uint8_t private_key[CURVET_X25519_PRIVATE_KEY_SIZE],
+                                          const uint8_t peer[CURVET_X25519_POINT_SIZE],
+                                          const curvet_progress *progress) {
   fe base;
   fe_from_bytes(&base, peer);
-  limb is_zero = multiply(shared, private_key, &base);
+  limb is_zero = multiply(shared, private_key, &base, progress);
   curvet_wipe(&base, sizeof base); /* in CPace it comes from the password */
   return ct_status(~(uint32_t)is_zero, CURVET_BAD_POINT);
 }
