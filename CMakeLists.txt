@@ -47,6 +47,10 @@ if(CURVET_SERVICE)
   add_subdirectory(clients/cli)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_PROCESSOR STREQUAL "armv6m")
+  add_subdirectory(tests/m0/firmware)
+endif()
+
 if(CURVET_TESTS)
   enable_testing()
   add_subdirectory(tests)

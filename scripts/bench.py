@@ -15,6 +15,7 @@ from typing import TypedDict
 ROOT = Path(__file__).resolve().parent.parent
 # The first part of a row's name picks its runner; build_bench_NAME in build.sh prepares it.
 RUNNERS = {
+    "m0": ["build/bin/curvet_m0_bench"],
     "x86": ["build/bin/curvet_bench"],
     "wasm": ["./run", "node", "tests/bench/wasm/run.mjs"],
 }

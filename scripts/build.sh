@@ -74,6 +74,12 @@ build_bench_wasm() {
   build_browser
 }
 
+build_bench_m0() {
+  build_firmware
+  configure_tests
+  compile build curvet_m0_bench
+}
+
 build_bench_x86() {
   install_rust
   configure_tests

@@ -24,7 +24,10 @@ function(curvet_test_program name)
   endif()
 endfunction()
 
+add_subdirectory(m0)
+
 add_subdirectory(core/base)
+add_subdirectory(core/curve9767)
 add_subdirectory(core/curve25519)
 add_subdirectory(core/hash)
 add_subdirectory(core/modular)

@@ -1,5 +1,6 @@
 add_executable(curvet_bench
   ../support/bytes.cc
+  curve9767.cc
   harness.cc
   hash.cc
   modular.cc

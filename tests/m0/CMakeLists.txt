@@ -1,0 +1,29 @@
+# The harness. The programs that it runs are built in build/m0, from firmware/.
+add_library(m0_machine STATIC image.cc machine.cc timing.cc)
+target_include_directories(m0_machine PUBLIC .. ../core ${PROJECT_SOURCE_DIR}/core/src)
+target_link_libraries(m0_machine PUBLIC curvet::core unicorn gmpxx gmp)
+
+# curvet_test_on_m0(NAME) runs a test program once more, with m0/back_end.h's RUN on the emulator.
+function(curvet_test_on_m0 name)
+  if(CURVET_LIMB32 OR CURVET_SANITIZE)
+    return()
+  endif()
+  add_test(NAME ${name}.armv6m COMMAND ${name} --gtest_brief=1
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name}.armv6m PROPERTIES ENVIRONMENT CURVET_CPU=armv6m)
+endfunction()
+
+if(CURVET_LIMB32 OR CURVET_SANITIZE)
+  return()
+endif()
+
+add_library(m0_figures OBJECT figures.cc curve9767_figures.cc)
+target_link_libraries(m0_figures PUBLIC m0_machine)
+
+add_executable(curvet_m0_bench bench.cc ../support/bytes.cc)
+target_link_libraries(curvet_m0_bench PRIVATE m0_figures)
+
+curvet_test_program(m0_test
+  SOURCES budget_test.cc curve9767_trace_test.cc machine_test.cc
+  LIBRARIES m0_figures
+)

@@ -1,0 +1,42 @@
+// RUN(function, arguments...) calls a function of the core on the back end under test: this
+// machine's, or with CURVET_CPU=armv6m the emulated one. Arguments are as for m0::Call.
+#pragma once
+
+#include <cstdlib>
+#include <string_view>
+
+#include "m0/call.h"
+
+#define RUN(function, ...) RUN_AS(function, SYMBOL_OF(function), __VA_ARGS__)
+// For a function whose ARM twin has another name.
+#define RUN_AS(function, symbol, ...) ::curvet::m0::RunOnBackEnd(function, symbol, __VA_ARGS__)
+#define SYMBOL_OF(function) #function
+
+namespace curvet::m0 {
+
+inline bool IsEmulated() {
+  const char* cpu = std::getenv("CURVET_CPU");
+  return cpu != nullptr && std::string_view(cpu) == "armv6m";
+}
+
+inline Machine& FastCore() {
+  static Machine machine(CoreImage(), Machine::kFast);
+  return machine;
+}
+
+template <typename T>
+auto Native(T&& argument) {
+  if constexpr (requires { argument.data(); }) {
+    return argument.data();
+  } else {
+    return argument;
+  }
+}
+
+template <typename Result, typename... Parameters, typename... T>
+Result RunOnBackEnd(Result (*function)(Parameters...), const char* symbol, T&&... arguments) {
+  if (IsEmulated()) return static_cast<Result>(Call(FastCore(), symbol, arguments...));
+  return function(Native(arguments)...);
+}
+
+}  // namespace curvet::m0

@@ -1,0 +1,97 @@
+// The harness itself: it must agree with the referee, and notice what it is there to notice.
+#include <gmock/gmock.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <sstream>
+
+#include "m0/call.h"
+
+namespace curvet::m0 {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+constexpr const char* kBench = "build/m0/bench.elf";
+constexpr const char* kReferee = "../shared/tools/m0cycles.c";
+constexpr const char* kOperations[] = {"point_mul", "point_mulgen", "hash_to_curve", "keygen",
+                                       "ecdh",      "sign",         "verify_vartime"};
+
+std::string Output(const std::string& command) {
+  FILE* pipe = popen(command.c_str(), "r");
+  std::string output;
+  for (int c; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
+  EXPECT_EQ(pclose(pipe), 0) << command;
+  return output;
+}
+
+// Every call that bench.elf makes, by function.
+const std::map<std::string, std::vector<Cost>>& BenchCalls() {
+  static const auto calls = [] {
+    Machine machine{Image(kBench)};
+    std::map<std::string, const std::vector<Cost>*> watched;
+    for (const char* operation : kOperations) {
+      const std::string function = std::string("curvet_curve9767_") + operation;
+      watched[function] = &machine.Watch(function);
+    }
+    EXPECT_EQ(machine.Reset(), 0);
+    std::map<std::string, std::vector<Cost>> copies;
+    for (const auto& [function, costs] : watched) copies[function] = *costs;
+    return copies;
+  }();
+  return calls;
+}
+
+TEST(BenchProgram, HasOneTraceForEachSecretOperation) {
+  for (const auto& [function, calls] : BenchCalls()) {
+    ASSERT_GE(calls.size(), 4) << function;
+    for (size_t i = 1; i < calls.size(); i++) {
+      EXPECT_EQ(calls[i].trace == calls[0].trace, !function.ends_with("_vartime")) << function;
+    }
+  }
+}
+
+TEST(Machine, AgreesWithTheRefereeToTheCycle) {
+  if (!std::filesystem::exists("../shared")) GTEST_SKIP() << "../shared is absent";
+  std::string command = "cc -O2 -o build/m0/referee " + std::string(kReferee) +
+                        " -lunicorn && build/m0/referee " + kBench;
+  std::map<std::string, std::string> ours, theirs;
+  for (const auto& [function, calls] : BenchCalls()) {
+    command += " " + function;
+    for (const Cost& call : calls) {
+      ours[function] +=
+          "cycles=" + std::to_string(call.cycles) + " stack=" + std::to_string(call.stack) + "\n";
+    }
+  }
+  std::istringstream lines(Output(command));
+  for (std::string function, cycles, stack, trace; lines >> function >> cycles >> stack >> trace;) {
+    theirs[function].append(cycles).append(" ").append(stack).append("\n");
+  }
+  EXPECT_EQ(ours, theirs);
+}
+
+TEST(Machine, SeesPlantedLeaks) {
+  Machine machine(CoreImage());
+  for (const char* function : {"planted_branch", "planted_address"}) {
+    const auto trace = [&](uint32_t secret) {
+      machine.Call(function, {secret});
+      return machine.last_call().trace;
+    };
+    EXPECT_EQ(trace(0), trace(0)) << function;
+    EXPECT_NE(trace(0), trace(4)) << function;
+  }
+}
+
+TEST(Machine, RefusesWhatTheProcessorOrAapcsWould) {
+  Machine machine(CoreImage());
+  EXPECT_THAT([&] { machine.Call("planted_address", {1}); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("unaligned")));
+  EXPECT_THAT([&] { machine.Call("planted_clobber", {}); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("AAPCS")));
+  EXPECT_THAT([&] { machine.Call("planted_armv7", {}); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("not ARMv6-M")));
+}
+
+}  // namespace
+}  // namespace curvet::m0
