@@ -24,6 +24,6 @@ add_executable(curvet_m0_bench bench.cc ../support/bytes.cc)
 target_link_libraries(curvet_m0_bench PRIVATE m0_figures)
 
 curvet_test_program(m0_test
-  SOURCES budget_test.cc curve9767_trace_test.cc machine_test.cc
+  SOURCES budget_test.cc curve9767_trace_test.cc hash_test.cc machine_test.cc
   LIBRARIES m0_figures
 )
