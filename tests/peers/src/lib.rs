@@ -4,4 +4,5 @@
 pub use blst;
 
 mod crrl;
+mod opaque_ke;
 mod secp256k1;
