@@ -5,7 +5,8 @@ set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
 add_custom_target(unit_tests)
 
 # Test code is not timed, and builds twice as fast without optimisation.
-add_library(test_support STATIC support/main.cc support/bytes.cc support/vectors.cc)
+add_library(test_support STATIC support/main.cc support/bytes.cc support/uniformity.cc
+  support/vectors.cc)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/core/src)
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_link_libraries(test_support PUBLIC curvet::core GTest::gmock nlohmann_json::nlohmann_json)

@@ -54,6 +54,20 @@ TEST(X25519, AgreesWithLibsodiumOnAnyString) {
   }
 }
 
+TEST(X25519, ReportsProgress) {
+  int calls = 0;
+  const curvet_progress progress = {[](void* count) { ++*static_cast<int*>(count); }, &calls};
+  const Bytes key = Random(3).Take(32);
+  Bytes point(32), shared(32);
+  curvet_x25519_public_key_with_progress(point.data(), key.data(), &progress);
+  EXPECT_EQ(point, PublicKey(key));
+  EXPECT_EQ(calls, 16);
+  EXPECT_EQ(curvet_x25519_with_progress(shared.data(), key.data(), point.data(), &progress),
+            CURVET_OK);
+  EXPECT_EQ(shared, X25519(key, point));
+  EXPECT_EQ(calls, 32);
+}
+
 TEST(X25519, RefusesPointsOfSmallOrder) {
   const Bytes key = Random(2).Take(32);
   for (const char* point : {"0000000000000000000000000000000000000000000000000000000000000000",

@@ -1,0 +1,54 @@
+#include "curvet/curve25519.h"
+
+#include "curvet/ristretto255.h"
+#include "harness.h"
+
+#define TUNED (CURVET_CPU_ADX | CURVET_CPU_AVX2)
+
+static uint8_t secret[64], point[32], out[64];
+static const uint8_t dst[] = "tag";
+
+CASE(curve25519_ristretto255, TUNED) {
+  curvet_ristretto255_point a, b;
+  fill_secret(secret, sizeof secret);
+  curvet_ristretto255_scalar_from_uniform(out, secret);
+  curvet_ristretto255_point_from_uniform(&a, secret);
+  EXPECT_OK(curvet_ristretto255_hash_to_group(&b, secret, sizeof secret, dst, sizeof dst));
+  curvet_ristretto255_point_mul(&a, &a, secret);
+  curvet_ristretto255_point_mulgen(&b, secret);
+  curvet_ristretto255_point_add(&a, &a, &b);
+  curvet_ristretto255_point_encode(point, &a);
+  EXPECT_OK(curvet_ristretto255_point_decode(&a, point));
+  EXPECT_OK(curvet_ristretto255_mul(out, point, secret));
+  point[0] ^= 1;
+  EXPECT(curvet_ristretto255_mul(out, point, secret), CURVET_BAD_POINT);
+}
+
+CASE(curve25519_x25519, CURVET_CPU_ADX) {
+  fill_secret(secret, sizeof secret);
+  curvet_x25519_public_key(out, secret);
+  curvet_x25519_public_key_with_progress(out, secret, NULL);
+  curvet_x25519_map_to_curve(point, secret + 32);
+  EXPECT_OK(curvet_x25519(out, secret, point));
+  EXPECT(curvet_x25519(out, secret, (const uint8_t[32]){1}), CURVET_BAD_POINT);
+}
+
+CASE(curve25519_hash_to_curve, CURVET_CPU_ADX) {
+  fill_secret(secret, sizeof secret);
+  EXPECT_OK(curvet_curve25519_hash_to_curve(point, secret, sizeof secret, dst, sizeof dst));
+  EXPECT_OK(curvet_curve25519_encode_to_curve(point, secret, sizeof secret, dst, sizeof dst));
+  EXPECT_OK(curvet_edwards25519_hash_to_curve(point, secret, sizeof secret, dst, sizeof dst));
+  EXPECT_OK(curvet_edwards25519_encode_to_curve(point, secret, sizeof secret, dst, sizeof dst));
+}
+
+CASE(curve25519_uniform, TUNED) {
+  uint8_t key[32], encoded[64];
+  for (size_t size = 32; size <= 64; size += 32) {
+    fill_secret(secret, sizeof secret);
+    EXPECT_OK(curvet_x25519_uniform_keygen(key, encoded, size, NULL, secret));
+    EXPECT_OK(curvet_x25519_uniform_decode(point, encoded, size));
+    EXPECT_OK(curvet_x25519_uniform_keygen(key, encoded, size, point, secret + 32));
+    EXPECT_OK(curvet_x25519_uniform_exchange(out, key, encoded, secret, size, true));
+  }
+  EXPECT_OK(curvet_x25519_uniform_encode(encoded, point, secret));
+}

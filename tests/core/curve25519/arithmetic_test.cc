@@ -1,0 +1,120 @@
+#include "core/curve25519/model.h"
+#include "support/vectors.h"
+
+namespace curvet::test::curve25519 {
+namespace {
+
+// Integers below 2^256 at which a carry, a borrow or a reduction changes.
+std::vector<mpz_class> Edges() {
+  std::vector<mpz_class> edges = {0, 1, 2, 19, 37, 38, 39};
+  for (int below : {1, 2, 19, 37, 38, 39}) edges.emplace_back((mpz_class(1) << 256) - below);
+  for (int offset : {-1, 0, 1, 18, 19, 20, 38}) edges.emplace_back(Prime() + offset);
+  for (int bits : {32, 64, 128, 192}) edges.emplace_back((mpz_class(1) << bits) - 1);
+  return edges;
+}
+
+std::vector<std::pair<mpz_class, mpz_class>> Pairs() {
+  std::vector<std::pair<mpz_class, mpz_class>> pairs;
+  for (const mpz_class& a : Edges()) {
+    for (const mpz_class& b : Edges()) pairs.emplace_back(a, b);
+  }
+  Random random(1);
+  for (int i = 0; i < 2000; i++) {
+    const mpz_class a = UniformOrRuns(random, 256);
+    pairs.emplace_back(a, UniformOrRuns(random, 256));
+  }
+  return pairs;
+}
+
+TEST(Field25519, AgreesWithGmp) {
+  for (const auto& [x, y] : Pairs()) {
+    SCOPED_TRACE(x.get_str(16) + " " + y.get_str(16));
+    const fe a = Make(x), b = Make(y);
+    fe r = a;
+    fe_add(&r, &r, &b);
+    ASSERT_EQ(Value(r), Mod(x + y));
+    fe_sub(&r, &a, &b);
+    ASSERT_EQ(Value(r), Mod(x - y));
+    r = b;
+    fe_mul(&r, &a, &r);
+    ASSERT_EQ(Value(r), Mod(x * y));
+    fe_square_times(&r, &a, 2);
+    ASSERT_EQ(Value(r), Mod(x * x * x * x));
+    fe_mul_small(&r, &a, 0xFFFFFF);
+    ASSERT_EQ(Value(r), Mod(x * 0xFFFFFF));
+    ASSERT_EQ(fe_equal(&a, &b) != 0, Mod(x) == Mod(y));
+    ASSERT_EQ(fe_is_odd(&a) != 0, Mod(x) % 2 == 1);
+    ASSERT_EQ(fe_is_nonzero_square(&a) != 0, Legendre(x) == 1);
+    Bytes bytes(32);
+    fe_to_bytes(bytes.data(), &a);
+    ASSERT_EQ(bytes, LittleEndian(Mod(x)));
+    fe_ratio_to_bytes(bytes.data(), &a, &b);
+    ASSERT_EQ(bytes, LittleEndian(Mod(x * Inverse(y))));
+  }
+}
+
+TEST(Field25519, TakesRootsAsRfc9496Does) {
+  SKIP_WITHOUT_VECTORS();
+  for (const Vector& vector : Vector::Load("ristretto255/rfc9496.json")["sqrt_ratio_m1"].Items()) {
+    fe u, v;
+    fe_from_bytes(&u, vector["u"].Hex().data());
+    fe_from_bytes(&v, vector["v"].Hex().data());
+    EXPECT_EQ(fe_sqrt_ratio(&u, &u, &v) != 0, vector["was_square"].Bool());
+    EXPECT_EQ(LittleEndian(Value(u)), vector["r"].Hex());
+  }
+}
+
+TEST(Scalar25519, AgreesWithGmp) {
+  const mpz_class l = Raw(SCALAR_ORDER);
+  auto pairs = Pairs();
+  pairs.insert(pairs.end(), {{l, l - 1}, {l - 1, l - 1}, {l + 1, l - 1}});
+  for (const auto& [x, y] : pairs) {
+    scalar a, r;
+    const auto b = Make<scalar>(y % l);
+    ASSERT_EQ(curvet_scalar25519_from_bytes(&a, LittleEndian(x).data()) != 0, x < l);
+    ASSERT_EQ(Raw(a), x % l);
+    curvet_scalar25519_from_wide(&r, LittleEndian(x + (y << 256), 64).data());
+    ASSERT_EQ(Raw(r), (x + (y << 256)) % l);
+    curvet_scalar25519_add(&r, &a, &b);
+    ASSERT_EQ(Raw(r), (x + y) % l);
+    curvet_scalar25519_sub(&r, &a, &b);
+    ASSERT_EQ(Raw(r), Mod(x - y, l));
+    curvet_scalar25519_mul(&r, &a, &b);
+    ASSERT_EQ(Raw(r), x * y % l);
+    curvet_scalar25519_halve(&r, &a);
+    ASSERT_EQ(Raw(r), x * Inverse(2, l) % l);
+    curvet_scalar25519_invert(&r, &a);
+    ASSERT_EQ(Raw(r), Inverse(x, l));
+  }
+}
+
+void ExpectFractions(const edwards_point& r, const mpz_class& x_top, const mpz_class& x_bottom,
+                     const mpz_class& y_top, const mpz_class& y_bottom) {
+  EXPECT_EQ(Value(r.x), Mod(x_top * y_bottom));
+  EXPECT_EQ(Value(r.y), Mod(y_top * x_bottom));
+  EXPECT_EQ(Value(r.z), Mod(x_bottom * y_bottom));
+  EXPECT_EQ(Value(r.t), Mod(x_top * y_top));
+}
+
+// The assembly has additions of its own, whose rare carries no point of the curve would reach.
+TEST(Edwards25519, FormulasHoldForExtremeCoordinates) {
+  Random random(2);
+  const std::vector<mpz_class> edges = Edges();
+  for (int i = 0; i < 3000 && !HasFailure(); i++) {
+    mpz_class c[8];
+    for (mpz_class& coordinate : c) coordinate = edges[random.Below(edges.size())];
+    const auto& [x, y, z, t, x2, y2, z2, t2] = c;
+    const edwards_point a = {Make(x), Make(y), Make(z), Make(t)};
+    const edwards_point b = {Make(x2), Make(y2), Make(z2), Make(t2)};
+    edwards_point r;
+    curvet_edwards25519_double_times(&r, &a, 1);
+    ExpectFractions(r, 2 * x * y, y * y - x * x, y * y + x * x, 2 * z * z - y * y + x * x);
+    curvet_edwards25519_add(&r, &a, &b);
+    const mpz_class cross = Value(FE_D) * t * t2;
+    ExpectFractions(r, 2 * (x * y2 + y * x2), 2 * (z * z2 + cross), 2 * (y * y2 + x * x2),
+                    2 * (z * z2 - cross));
+  }
+}
+
+}  // namespace
+}  // namespace curvet::test::curve25519
