@@ -29,6 +29,7 @@ run_e2e() {
 
 test_e2e() {
   run_steps build "service firmware browser"
+  install_chromium
   say "Running the end-to-end tests"
   run_e2e build/bin
 }

@@ -72,6 +72,9 @@ install_web_tools() {
   export PATH=$PWD/node_modules/.bin:$PATH
 }
 
+# CHROMIUM names another browser for the tests to drive.
+install_chromium() { [[ -n ${CHROMIUM:-} ]] || install_packages chromium; }
+
 install_python_tools() {
   install_packages python3 python3-venv
   if [[ ! build/venv/installed -nt scripts/requirements.txt ]]; then

@@ -1,6 +1,11 @@
 /** The reasons that a page is likely to meet. The server may send others. */
 export type Reason =
   | "INVALID_CREDENTIALS"
+  | "USERNAME_TAKEN"
+  | "TICKET_REQUIRED"
+  | "TICKET_INVALID"
+  | "TOO_MANY_GUESSES"
+  | "LOGIN_LOCKED"
   | "INVALID_FIELD"
   | "INVALID_POINT"
   | "KEY_WIPED"

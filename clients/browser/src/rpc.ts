@@ -61,14 +61,16 @@ function errorOf(status: number, body: Record<string, unknown>): CurvetError {
   if (typeof body.code !== "string") return badResponse(`HTTP ${status}`);
   const details: unknown[] = Array.isArray(body.details) ? body.details : [];
   // curvetd repeats each detail as JSON under "debug", which spares a protobuf runtime here.
-  const info = details.filter(isObject).find(({ type }) => type === "google.rpc.ErrorInfo")?.debug;
-  const metadata = new Reply(isObject(info) && info.metadata);
+  const detail = (name: string) =>
+    details.filter(isObject).find(({ type }) => type === `google.rpc.${name}`)?.debug;
+  const info = detail("ErrorInfo");
   return new CurvetError(
     new Reply(info).optionalText("reason") || body.code.toUpperCase(),
     String(body.message ?? body.code),
     {
-      field: metadata.optionalText("field") || undefined,
-      retryAfter: Number(metadata.optionalText("retry_after_seconds")) || undefined,
+      field: new Reply(isObject(info) && info.metadata).optionalText("field") || undefined,
+      retryAfter:
+        parseFloat(new Reply(detail("RetryInfo")).optionalText("retryDelay")) || undefined,
     },
   );
 }

@@ -6,6 +6,8 @@ export type Argument =
   | Uint8Array
   /** Copied in, and copied back after the call. */
   | { readonly output: Uint8Array }
+  /** An array of structs, each a pointer and a length. */
+  | { readonly list: readonly Uint8Array[] }
   /** That many bytes of working memory, which the C function wipes itself. */
   | { readonly workspace: number };
 
@@ -41,17 +43,23 @@ export class Instance {
   call(name: string, ...args: Argument[]): number {
     let end = this.#heapBase;
     const buffers: { at: number; bytes: Uint8Array; isOutput: boolean }[] = [];
+    const allocate = (size: number) => {
+      const at = end;
+      end = aligned(at + size);
+      return at;
+    };
+    const place = (bytes: Uint8Array, isOutput = false) => {
+      const at = allocate(bytes.length);
+      buffers.push({ at, bytes, isOutput });
+      return at;
+    };
     const values = args.map((arg) => {
       if (typeof arg === "number") return arg;
-      const at = end;
-      if ("workspace" in arg) {
-        end = aligned(at + arg.workspace);
-      } else {
-        const bytes = "output" in arg ? arg.output : arg;
-        buffers.push({ at, bytes, isOutput: bytes !== arg });
-        end = aligned(at + bytes.length);
-      }
-      return at;
+      if (ArrayBuffer.isView(arg)) return place(arg);
+      if ("output" in arg) return place(arg.output, true);
+      if ("workspace" in arg) return allocate(arg.workspace >>> 0); // A size_t arrives signed.
+      const table = arg.list.flatMap((bytes) => [place(bytes), bytes.length]);
+      return place(new Uint8Array(Uint32Array.from(table).buffer));
     });
 
     const view = this.#reserve(end);
