@@ -17,7 +17,9 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
 export function describe(fields: object, remark: (name: string, value: unknown) => string): Node[] {
   return Object.entries(fields).flatMap(([name, value]) => {
     const text = typeof value === "string" ? value : JSON.stringify(value);
-    return [element("dt", name), element("dd", text, " ", element("small", remark(name, value)))];
+    const words = remark(name, value);
+    const aside = words && element("small", `(${words})`);
+    return [element("dt", name), element("dd", text, " ", aside)];
   });
 }
 

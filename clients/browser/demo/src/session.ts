@@ -5,7 +5,7 @@ import { byId, describe, show } from "./dom.js";
 let token: string | undefined;
 
 const CLAIMS: Record<string, string> = {
-  sub: "your ID",
+  sub: "you",
   iss: "issuer",
   aud: "audience",
   amr: "how you logged in",

@@ -6,7 +6,7 @@ const OPEN_CALLS = 2;
 
 function message(title: string, json: string): Node[] {
   const size = (name: string, value: unknown) =>
-    BINARY_FIELDS.test(name) ? `(${atob(String(value)).length}\u00a0bytes)` : "";
+    BINARY_FIELDS.test(name) ? `${atob(String(value)).length} bytes` : "";
   let fields;
   try {
     fields = describe(JSON.parse(json) as object, size);

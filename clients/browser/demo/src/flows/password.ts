@@ -16,6 +16,6 @@ export function setUpPasswordFlows(client: Curvet): void {
     const username = field("username");
     const started = performance.now();
     openSession(username, await client.password.login({ username, password: field("password") }));
-    return `Logged in, in ${Math.round(performance.now() - started)} ms.`;
+    return `The login took ${Math.round(performance.now() - started)} ms.`;
   });
 }
