@@ -81,28 +81,27 @@ CURVET_INLINE signed_double_limb product(digit a, digit b) {
 #endif
 }
 
+/* Digit i of u f + v g + w m. m may be NULL. */
+CURVET_INLINE signed_double_limb column(size_t i, digit u, const digit *f, digit v, const digit *g,
+                                        digit w, const digit *m) {
+  signed_double_limb sum = product(f[i], u) + product(g[i], v);
+  return m == NULL ? sum : sum + product(m[i], w);
+}
+
 /* (f, g) = (t (f, g) + (for_f, for_g) m) / 2^JUMP_STEPS, which must be exact. m may be NULL. */
 CURVET_INLINE void transform(digit *f, digit *g, size_t count, jump_matrix t, const digit *m,
                              digit for_f, digit for_g) {
-  signed_double_limb new_f = 0, new_g = 0;
-  for (size_t i = 0; i < count; i++) {
-    new_f += product(f[i], t.ff) + product(g[i], t.fg);
-    new_g += product(f[i], t.gf) + product(g[i], t.gg);
-    if (m != NULL) {
-      new_f += product(m[i], for_f);
-      new_g += product(m[i], for_g);
-    }
-    if (i > 0) {
-      f[i - 1] = (digit)((limb)new_f & DIGIT_MASK);
-      g[i - 1] = (digit)((limb)new_g & DIGIT_MASK);
-    } else {
-      CURVET_ASSERT((((limb)new_f | (limb)new_g) & DIGIT_MASK) == 0);
-    }
-    new_f >>= JUMP_STEPS;
-    new_g >>= JUMP_STEPS;
+  signed_double_limb new_f = column(0, t.ff, f, t.fg, g, for_f, m);
+  signed_double_limb new_g = column(0, t.gf, f, t.gg, g, for_g, m);
+  CURVET_ASSERT((((limb)new_f | (limb)new_g) & DIGIT_MASK) == 0);
+  for (size_t i = 1; i < count; i++) {
+    new_f = (new_f >> JUMP_STEPS) + column(i, t.ff, f, t.fg, g, for_f, m);
+    f[i - 1] = (digit)((limb)new_f & DIGIT_MASK);
+    new_g = (new_g >> JUMP_STEPS) + column(i, t.gf, f, t.gg, g, for_g, m);
+    g[i - 1] = (digit)((limb)new_g & DIGIT_MASK);
   }
-  f[count - 1] = (digit)new_f;
-  g[count - 1] = (digit)new_g;
+  f[count - 1] = (digit)(new_f >> JUMP_STEPS);
+  g[count - 1] = (digit)(new_g >> JUMP_STEPS);
 }
 
 /* The multiple of m to add to u d + v e. It first counts a negative d or e as d + m or e + m, which

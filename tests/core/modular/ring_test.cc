@@ -111,7 +111,8 @@ TEST_P(Ring, ReducesWideIntegers) {
   }
 }
 
-#ifdef CURVET_X86_64
+// A sanitizer's code is not what ships, and is ten times as long to step through.
+#if defined(CURVET_X86_64) && !defined(__SANITIZE_ADDRESS__)
 uint64_t trace;
 
 // A hash of the address of every instruction that `work` runs, taken with the trap flag.
