@@ -8,6 +8,7 @@
 
 uint32_t fe_equal(const fe *a, const fe *b) {
   uint32_t difference = 0;
+#pragma GCC unroll 10
   for (int i = 0; i < FE_WORDS; i++) difference |= a->words[i] ^ b->words[i];
   return ct_is_zero32(difference);
 }
@@ -49,6 +50,7 @@ static void mul_conjugate(fe *r, const fe *a, const fe *b, const fe *frobenius) 
 /* a * b, for a product that is known to lie in GF(p). */
 static uint32_t mul_to_base(const fe *a, const fe *b) {
   uint32_t wrapped = 0;
+#pragma GCC unroll 18
   for (int i = 1; i < DEGREE; i++) wrapped += (uint32_t)a->c[i] * b->c[DEGREE - i];
   return gf_reduce((uint32_t)a->c[0] * b->c[0] + 2 * wrapped); /* <= 37 p^2 */
 }

@@ -21,7 +21,11 @@ _Static_assert((uint32_t)(GF_FACTOR *GF_P) == UINT32_MAX, "the factor is -1/p");
 /* x / 2^32 mod p, in 1..p (section 2.4 of the paper). It is wrong for x = 0. */
 CURVET_INLINE uint32_t gf_reduce(uint32_t x) {
   CURVET_ASSERT(x >= 1 && x <= GF_REDUCE_MAX);
-  return ((((x * (uint32_t)GF_FACTOR) >> 16) * GF_P) >> 16) + 1;
+  uint32_t factor = (uint32_t)GF_FACTOR;
+#ifdef CURVET_ARMV6M
+  factor = ct_barrier32(factor); /* or gcc spells the one-cycle product as 15 shifts and sums */
+#endif
+  return ((((x * factor) >> 16) * GF_P) >> 16) + 1;
 }
 
 CURVET_INLINE uint32_t gf_mul(uint32_t a, uint32_t b) { return gf_reduce(a * b); }

@@ -5,13 +5,26 @@
 
 #define ORDER curvet_curve9767_order
 
-/* r = a b / 2^256, for any b. r may not be a or b. */
-static CURVET_NOINLINE void reduce_product(limb *r, const limb *a, const limb *b) {
-  montgomery_mul(r, a, b, ORDER, (limb)ORDER_FACTOR, SCALAR_LIMBS);
-}
-
+/* For any a and b whose sum is below twice the order. */
 static CURVET_NOINLINE void add(limb *r, const limb *a, const limb *b) {
   modular_add(r, a, b, ORDER, SCALAR_LIMBS);
+}
+
+limb curvet_curve9767_scalar_row_armv6m(limb *r, const limb *a, limb b);
+
+/* r = a b / 2^256, for any b. r may not be a or b. */
+static CURVET_NOINLINE void reduce_product(limb *r, const limb *a, const limb *b) {
+#ifdef CURVET_ARMV6M
+  limb t[2 * SCALAR_LIMBS] = {0};
+  for (int i = 0; i < SCALAR_LIMBS; i++) {
+    t[SCALAR_LIMBS + i] = curvet_curve9767_scalar_row_armv6m(t + i, a, b[i]);
+    r[i] = curvet_curve9767_scalar_row_armv6m(t + i, ORDER, t[i] * (limb)ORDER_FACTOR);
+  }
+  add(r, r, t + SCALAR_LIMBS); /* r has the reductions' carries, which belong in t's upper half */
+  curvet_wipe(t, sizeof t);
+#else
+  montgomery_mul(r, a, b, ORDER, (limb)ORDER_FACTOR, SCALAR_LIMBS);
+#endif
 }
 
 curvet_status curvet_curve9767_scalar_decode(curvet_curve9767_scalar *r,
