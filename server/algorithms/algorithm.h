@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/bytes.h"
+#include "base/byte_strings.h"
 
 namespace curvet {
 

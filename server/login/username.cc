@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "base/bytes.h"
+#include "base/byte_strings.h"
 #include "base/errors.h"
 
 namespace curvet {

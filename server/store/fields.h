@@ -8,7 +8,7 @@
 #include <variant>
 
 #include "absl/time/time.h"
-#include "base/bytes.h"
+#include "base/byte_strings.h"
 
 namespace curvet::store {
 

@@ -7,7 +7,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/bytes.h"
+#include "base/byte_strings.h"
 #include "store/fields.h"
 
 namespace curvet::store {

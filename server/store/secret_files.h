@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "absl/status/statusor.h"
-#include "base/bytes.h"
+#include "base/byte_strings.h"
 
 namespace curvet::store {
 

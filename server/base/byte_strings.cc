@@ -1,4 +1,4 @@
-#include "base/bytes.h"
+#include "base/byte_strings.h"
 
 #include <sodium.h>
 
