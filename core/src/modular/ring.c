@@ -100,7 +100,8 @@ void curvet_ring_power(residue *r, const residue *a, const integer *exponent, re
   }
 
   size_t count = ring->moduli->count, top = 0;
-  while (top + RING_WINDOW_BITS < count * LIMB_BITS) top += RING_WINDOW_BITS;
+  /* Without the barrier, clang makes this a division. */
+  while (top + RING_WINDOW_BITS < count * LIMB_BITS) top = limb_barrier(top + RING_WINDOW_BITS);
   for (size_t at = top;; at -= RING_WINDOW_BITS) {
     limb index[RING_MAX_LANES] = {0};
     for (size_t lane = 0; lane < ring->lanes; lane++)
