@@ -46,6 +46,7 @@ void fe_to_bytes(uint8_t out[FE_BYTES], const fe *a) {
   curvet_wipe(&residue, sizeof residue);
 }
 
+#ifndef CURVET_ARMV6M /* which has these in assembly */
 void fe_add(fe *r, const fe *a, const fe *b) {
   limb sum[FE_LIMBS], carry = 0;
   UNROLL_LIMBS for (size_t i = 0; i < FE_LIMBS; i++) {
@@ -136,6 +137,7 @@ void fe_square_times(fe *r, const fe *a, size_t count) {
   square_portable(r, a);
   while (--count != 0) square_portable(r, r);
 }
+#endif
 
 void fe_invert(fe *r, const fe *a) {
   limb scratch[DIVSTEPS_SCRATCH(255)];

@@ -1,4 +1,5 @@
 #include "core/curve25519/model.h"
+#include "m0/back_end.h"
 #include "support/vectors.h"
 
 namespace curvet::test::curve25519 {
@@ -31,16 +32,16 @@ TEST(Field25519, AgreesWithGmp) {
     SCOPED_TRACE(x.get_str(16) + " " + y.get_str(16));
     const fe a = Make(x), b = Make(y);
     fe r = a;
-    fe_add(&r, &r, &b);
+    RUN(fe_add, &r, &r, &b);
     ASSERT_EQ(Value(r), Mod(x + y));
-    fe_sub(&r, &a, &b);
+    RUN(fe_sub, &r, &a, &b);
     ASSERT_EQ(Value(r), Mod(x - y));
     r = b;
-    fe_mul(&r, &a, &r);
+    RUN(fe_mul, &r, &a, &r);
     ASSERT_EQ(Value(r), Mod(x * y));
-    fe_square_times(&r, &a, 2);
+    RUN(fe_square_times, &r, &a, 2);
     ASSERT_EQ(Value(r), Mod(x * x * x * x));
-    fe_mul_small(&r, &a, 0xFFFFFF);
+    RUN(fe_mul_small, &r, &a, 0xFFFFFF);
     ASSERT_EQ(Value(r), Mod(x * 0xFFFFFF));
     ASSERT_EQ(fe_equal(&a, &b) != 0, Mod(x) == Mod(y));
     ASSERT_EQ(fe_is_odd(&a) != 0, Mod(x) % 2 == 1);

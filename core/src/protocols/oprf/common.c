@@ -5,7 +5,7 @@
 void curvet_oprf_make_tag(oprf_tag *tag, curvet_oprf_mode mode, const uint8_t *purpose,
                           size_t len) {
   static const char context[] = "OPRFV1-m-ristretto255-SHA512";
-  CURVET_ASSERT(len + sizeof context <= sizeof tag->bytes);
+  CURVET_ASSERT(len <= OPRF_MAX_PURPOSE);
   bytes_copy(tag->bytes, purpose, len);
   bytes_copy(tag->bytes + len, context, sizeof context);
   tag->bytes[len + sizeof "OPRFV1-" - 1] = (uint8_t)mode;

@@ -26,9 +26,11 @@ static inline bool oprf_accepts(curvet_oprf_mode mode, size_t count, size_t info
          info_len <= (mode == CURVET_OPRF_MODE_POPRF ? CURVET_OPRF_MAX_INPUT_SIZE : 0);
 }
 
-/* A purpose of at most 13 characters, then the context string. */
+#define OPRF_MAX_PURPOSE 13
+
+/* A purpose, then the context string. */
 typedef struct {
-  uint8_t bytes[13 + sizeof "OPRFV1-m-ristretto255-SHA512"];
+  uint8_t bytes[OPRF_MAX_PURPOSE + sizeof "OPRFV1-m-ristretto255-SHA512"];
   size_t len;
 } oprf_tag;
 

@@ -1,0 +1,29 @@
+#include "curvet/x25519.h"
+#include "m0/trace.h"
+
+namespace curvet::m0 {
+namespace {
+
+using test::Bytes;
+using X25519Trace = TraceTest;
+
+TEST_F(X25519Trace, AgreesWithThisMachineForEverySecret) {
+  test::Random random(1);
+  for (const Bytes& secret : {Bytes(32), Bytes(32, 0xFF), random.Take(32)}) {
+    Bytes point(32), shared(32), expected(32);
+    Trace("curvet_x25519_public_key", point, secret);
+    curvet_x25519_public_key(expected.data(), secret.data());
+    EXPECT_EQ(point, expected);
+
+    Trace("curvet_x25519_map_to_curve", point, secret);  // zero gives a point of small order
+    curvet_x25519_map_to_curve(expected.data(), secret.data());
+    EXPECT_EQ(point, expected);
+
+    EXPECT_EQ(Trace("curvet_x25519", shared, secret, point),
+              curvet_x25519(expected.data(), secret.data(), point.data()));
+    EXPECT_EQ(shared, expected);
+  }
+}
+
+}  // namespace
+}  // namespace curvet::m0
