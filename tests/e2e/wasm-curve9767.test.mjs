@@ -118,6 +118,31 @@ for (const build of BUILDS) {
   });
 }
 
+test("the SIMD kernels agree with the portable ones, at the bounds too", () => {
+  const P = 9767;
+  const core = instantiate("whole-core", "simd");
+  const element = (at) =>
+    new Uint8Array(Uint16Array.from({ length: 20 }, (_, i) => (i < 19 ? at(i) : P)).buffer);
+  const elements = [1, 2, P - 1, P].map((c) => element(() => c));
+  for (let n = 0; n < 20; n++) {
+    const bytes = seeded(`element ${n}`, 38);
+    elements.push(element((i) => 1 + (bytes.readUInt16LE(2 * i) % P)));
+    elements.push(element((i) => (i === n || bytes[i] < 64 ? 1 : P - (n % 2))));
+  }
+  const agree = (name, size, ...args) => {
+    const run = (backEnd) => core.get(`curvet_curve9767_fe_${name}_${backEnd}`, size, ...args);
+    assert.equal(run("wasm"), run("portable"), name);
+  };
+  for (const a of elements) {
+    agree("sqr", 40, a);
+    for (const k of [1, 2, 4884, P - 1, P]) agree("scale", 40, a, k);
+    for (const b of elements) {
+      for (const name of ["add", "sub", "mul", "scale_each"]) agree(name, 40, a, b);
+    }
+  }
+  for (let index = 0; index < 32; index++) agree("lookup", 80, seeded("table", 2560), 32, index);
+});
+
 test("the builds agree on seeded inputs", async () => {
   const [simd, plain] = await Promise.all(BUILDS.map(load));
   for (let i = 0; i < 100; i++) {

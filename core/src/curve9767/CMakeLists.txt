@@ -7,4 +7,5 @@ curvet_core_sources(
   comb.c comb_table.c field.c field_bytes.c field_portable.c generator_table.c hash_to_curve.c
   jacobian.c keys.c lattice.c multiply.c point.c scalar.c sign.c verify.c
   armv6m/field_linear.S armv6m/field_mul.S armv6m/field_sqr.S armv6m/scalar_row.S
+  wasm/field_simd.c
 )

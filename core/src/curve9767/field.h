@@ -40,6 +40,9 @@ FE_DECLARE_KERNELS(portable);
 #if defined(CURVET_ARMV6M)
 FE_DECLARE_KERNELS(armv6m);
 #define FE_KERNEL(name) curvet_curve9767_fe_##name##_armv6m
+#elif defined(CURVET_WASM_SIMD)
+FE_DECLARE_KERNELS(wasm);
+#define FE_KERNEL(name) curvet_curve9767_fe_##name##_wasm
 #else
 #define FE_KERNEL(name) curvet_curve9767_fe_##name##_portable
 #endif
