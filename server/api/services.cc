@@ -88,8 +88,7 @@ class AllServices final : public Services {
 absl::StatusOr<std::unique_ptr<Services>> Services::Open(const Config& config) {
   State state;
   ASSIGN_OR_RETURN(state.store, store::Store::Open(config));
-  ASSIGN_OR_RETURN(state.signing_log,
-                   SigningLog::Open(std::filesystem::path(config.data_dir) / "signing.log"));
+  ASSIGN_OR_RETURN(state.signing_log, SigningLog::Open(store::SigningLogPath(config)));
   ASSIGN_OR_RETURN(state.sessions, Sessions::Open(*state.store, config));
   ASSIGN_OR_RETURN(state.password_keys, PasswordKeys::Load(*state.store));
   return std::make_unique<AllServices>(std::move(state), config);

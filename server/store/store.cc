@@ -44,12 +44,25 @@ int64_t Milliseconds(steady_clock::time_point time) {
   return std::chrono::duration_cast<std::chrono::milliseconds>(time.time_since_epoch()).count();
 }
 
+// A new deployment in place of a lost one would look healthy, and have none of its keys.
+absl::Status CheckNeverServed(const Config& config) {
+  std::error_code error;
+  if (!fs::exists(SigningLogPath(config), error)) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      config.data_dir +
+      " has served before, but its database is missing or empty. Put back curvet.db and any "
+      "curvet.db-wal, or start anew in an empty directory");
+}
+
 absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const Config& config) {
   if (!config.database.empty()) {
     return absl::InvalidArgumentError(
         "this version keeps its database in the data directory, in SQLite; leave `database` unset");
   }
   const fs::path path = fs::path(config.data_dir) / "curvet.db";
+  // SQLite deletes the log of an empty database, so this cannot wait until it is open.
+  std::error_code error;
+  if (fs::file_size(path, error) == 0 || error) RETURN_IF_ERROR(CheckNeverServed(config));
   // SQLite would make the file readable by all. Its log takes the mode of this file.
   RETURN_IF_ERROR(File::Open(path, O_RDWR | O_CREAT).status());
   absl::StatusOr<std::unique_ptr<Database>> database = OpenSqlite(path);
@@ -59,6 +72,8 @@ absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const Config& config) {
 }
 
 }  // namespace
+
+fs::path SigningLogPath(const Config& config) { return fs::path(config.data_dir) / "signing.log"; }
 
 Store::Store(File directory_lock, std::unique_ptr<Database> database, std::chrono::seconds grace)
     : directory_lock_(std::move(directory_lock)), database_(std::move(database)), grace_(grace) {}
@@ -87,6 +102,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Config& config) {
 
 // Both files are durable before the one commit that makes the database depend on them.
 absl::Status Store::StartForTheFirstTime(const Config& config) {
+  RETURN_IF_ERROR(CheckNeverServed(config));
   const fs::path token_path = fs::path(config.data_dir) / "admin-token";
   ASSIGN_OR_RETURN(const Secret master_key, ReadOrCreateMasterKey(MasterKeyPath(config)));
   ASSIGN_OR_RETURN(const Secret admin_token, ReadOrCreateAdminToken(token_path));

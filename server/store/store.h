@@ -15,6 +15,8 @@
 
 namespace curvet::store {
 
+std::filesystem::path SigningLogPath(const Config& config);
+
 // A deployment's database, opened with its master key. Any thread may use it.
 class Store {
  public:
