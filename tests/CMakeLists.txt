@@ -34,5 +34,9 @@ add_subdirectory(core/hash)
 add_subdirectory(core/modular)
 add_subdirectory(core/rsa)
 
+if(CURVET_SERVICE)
+  add_subdirectory(server)
+endif()
+
 add_subdirectory(peers)
 add_subdirectory(bench)

@@ -1,9 +1,11 @@
 // The built npm package, the WebAssembly modules under it, and inputs for them.
-import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { root } from "./server.mjs";
+import { toHex } from "./vectors.mjs";
+
+export * from "./vectors.mjs";
 
 export const BUILDS = ["simd", "plain"];
 export const packageDir = join(root, "clients/browser");
@@ -35,18 +37,6 @@ export function instantiate(name, build) {
     },
   };
 }
-
-export const fromHex = (text) => Buffer.from(text.replace(/^0x/, ""), "hex");
-export const toHex = (bytes) => Buffer.from(bytes).toString("hex");
-
-/** The same bytes for the same label, on every run. */
-export const seeded = (label, size) =>
-  createHash("shake256", { outputLength: size }).update(label).digest();
-
-export const vectorsDir = join(root, "../shared/vectors");
-/** The options of a test that reads published vectors. */
-export const needsVectors = { skip: !existsSync(vectorsDir) && "../shared/vectors is absent" };
-export const vectors = (path) => JSON.parse(readFileSync(join(vectorsDir, path), "utf8"));
 
 /** The files of dist/ that a page fetches for a password login. */
 export function loginDownloads() {
