@@ -44,21 +44,21 @@ build_firmware() {
   compile build/m0
 }
 
-# build_wasm [TARGET...] builds the modules twice: with SIMD, and for engines without it.
+# Builds the modules twice: with SIMD, and for engines without it.
 build_wasm() {
   local kind toolchain
   install_packages "${BUILD_PACKAGES[@]}" emscripten
   toolchain=$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake
   for kind in simd:ON plain:OFF; do
     configure "build/wasm/${kind%:*}" --toolchain "$toolchain" "-DCURVET_WASM_SIMD=${kind#*:}"
-    compile "build/wasm/${kind%:*}" "$@"
+    compile "build/wasm/${kind%:*}"
   done
 }
 
 build_browser() {
   say "Building the WebAssembly modules and the npm package"
   install_node 18
-  build_wasm all
+  build_wasm
   install_npm_packages clients/browser
   npm --prefix clients/browser run --silent build >&2
 }

@@ -57,7 +57,7 @@ lint_tidy() {
   configure_tests
   compile build all unit_tests
   say "clang-tidy"
-  python3 scripts/tidy.py build build/m0
+  python3 scripts/tidy.py build build/m0 build/wasm/simd
 }
 
 lint_proto() {

@@ -137,18 +137,25 @@ test("a known-client token is kept for its user, even if storage fails", async (
   assert.deepEqual([...items.values()], ["known-1"]);
 });
 
-const runScript = async (script) => {
-  const args = ["--input-type=module", "--eval", script];
+const runScript = async (script, ...flags) => {
+  const args = [...flags, "--input-type=module", "--eval", script];
   return (await promisify(execFile)(process.execPath, args, { cwd: packageDir })).stdout;
 };
 
+const SIGN_UP = `
+  import { Curvet } from "curvet";
+  import { peerServer } from "${import.meta.resolve("./support/peer-server.mjs")}";
+  const { password } = await Curvet.connect(peerServer());
+  await password.register({ username: "a", password: "b" }).catch((e) => console.log(e.reason));`;
+
 test("a script ends when its login does", async () => {
-  const script = `
-    import { Curvet } from "curvet";
-    import { peerServer } from "${import.meta.resolve("./support/peer-server.mjs")}";
-    await (await Curvet.connect(peerServer())).password.register({ username: "a", password: "b" });
-    console.log(process.getActiveResourcesInfo().filter((kind) => /Timeout|Port|Worker/.test(kind)));`;
-  assert.equal(await runScript(script), "[]\n");
+  const held =
+    "process.getActiveResourcesInfo().filter((kind) => /Timeout|Port|Worker/.test(kind))";
+  assert.equal(await runScript(`${SIGN_UP} console.log(${held});`), "[]\n");
+});
+
+test("too little memory is a typed error", async () => {
+  assert.equal(await runScript(SIGN_UP, "--wasm-max-mem-pages=256"), "OUT_OF_MEMORY\n");
 });
 
 test("importing never throws, even without WebAssembly", async () => {

@@ -1,5 +1,6 @@
 // Runs slow calls in a worker, so that the page stays responsive.
 import workerSource from "worker:source";
+import { wipe } from "../bytes.js";
 import { CurvetError, throwIfAborted } from "../error.js";
 import { type Argument, Instance } from "../wasm/instance.js";
 import { type Job, type Outcome, outputsOf } from "./job.js";
@@ -48,6 +49,15 @@ export function useSpawner(spawn: Spawn): void {
 /** Long enough to retype a password; after that, Argon2id's memory goes back to the system. */
 const IDLE_MS = 15_000;
 
+function unlessAborted<Value>(promise: Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    promise.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
 class Thread {
   static #idle: Thread | undefined;
 
@@ -67,7 +77,7 @@ class Thread {
   }
 
   /** Returns a thread for one caller, or nothing where no worker can start. */
-  static async take(signal?: AbortSignal): Promise<Thread | undefined> {
+  static async take(): Promise<Thread | undefined> {
     const idle = Thread.#idle;
     if (idle) {
       Thread.#idle = undefined;
@@ -78,10 +88,9 @@ class Thread {
     for (const spawn of spawners) {
       try {
         const thread = new Thread(spawn);
-        await thread.#nextMessage(signal);
+        await thread.#nextMessage();
         return thread;
       } catch {
-        throwIfAborted(signal);
         spawners = spawners.filter((other) => other !== spawn);
         if (spawners.length === 0 && typeof document !== "undefined") {
           console.warn(
@@ -94,18 +103,22 @@ class Thread {
     return undefined;
   }
 
+  /** Ends by releasing the thread, or by stopping it if the job failed. */
   async run({ module, name, args }: Required<Job>, signal?: AbortSignal): Promise<number> {
-    this.#worker.postMessage({ module: module === this.#module ? undefined : module, name, args });
-    this.#module = module;
-    const outcome = (await this.#nextMessage(signal)) as Outcome;
-    if ("error" in outcome) {
+    try {
+      const job = { module: module === this.#module ? undefined : module, name, args };
+      this.#worker.postMessage(job);
+      this.#module = module;
+      const outcome = (await unlessAborted(this.#nextMessage(), signal)) as Outcome;
+      if ("error" in outcome) throw outcome.error;
+      outputsOf(args).forEach((output, i) => output.set(outcome.outputs[i] ?? []));
+      wipe(...outcome.outputs);
+      this.release();
+      return outcome.result;
+    } catch (error) {
       this.#stop();
-      throw outcome.error;
+      throw error;
     }
-    this.release();
-    outputsOf(args).forEach((output, i) => output.set(outcome.outputs[i] ?? []));
-    for (const output of outcome.outputs) output.fill(0);
-    return outcome.result;
   }
 
   release(): void {
@@ -116,20 +129,8 @@ class Thread {
     this.#idleTimer.unref?.();
   }
 
-  async #nextMessage(signal?: AbortSignal): Promise<unknown> {
-    const abort = () => {
-      this.#waiting?.reject(signal?.reason);
-      this.#stop();
-    };
-    try {
-      return await new Promise((resolve, reject) => {
-        this.#waiting = { resolve, reject };
-        if (signal?.aborted) abort();
-        else signal?.addEventListener("abort", abort);
-      });
-    } finally {
-      signal?.removeEventListener("abort", abort);
-    }
+  #nextMessage(): Promise<unknown> {
+    return new Promise((resolve, reject) => (this.#waiting = { resolve, reject }));
   }
 
   #stop(): void {
@@ -137,6 +138,10 @@ class Thread {
     this.#worker.terminate();
   }
 }
+
+const WORKER_FAILED =
+  "curvet's worker failed. The Content-Security-Policy that worker.js is served with needs " +
+  "'wasm-unsafe-eval' in script-src.";
 
 let warming: Promise<void> | undefined;
 
@@ -156,8 +161,9 @@ export async function callInWorker(
   signal?: AbortSignal,
 ): Promise<number> {
   try {
-    await warming;
-    const thread = await Thread.take(signal);
+    warmUp();
+    await unlessAborted(Promise.resolve(warming), signal);
+    const thread = await Thread.take();
     if (thread) return await thread.run({ module, name, args }, signal);
     throwIfAborted(signal);
     return new Instance(await WebAssembly.instantiate(module)).call(name, ...args);
@@ -165,6 +171,6 @@ export async function callInWorker(
     throwIfAborted(signal);
     throw cause instanceof RangeError
       ? new CurvetError("OUT_OF_MEMORY", "Too little memory to hash the password.", { cause })
-      : new CurvetError("LOAD_FAILED", "curvet's worker failed.", { cause });
+      : new CurvetError("LOAD_FAILED", WORKER_FAILED, { cause });
   }
 }
