@@ -54,6 +54,7 @@ lint_format() {
 lint_tidy() {
   install_packages python3 clang-tidy-19 valgrind
   build_firmware
+  build_wasm
   configure_tests
   compile build all unit_tests
   say "clang-tidy"
