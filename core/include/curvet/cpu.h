@@ -11,10 +11,11 @@ extern "C" {
 
 enum {
   CURVET_CPU_PORTABLE = 0,
-  CURVET_CPU_AVX2 = 1 << 0, /* with BMI1 and BMI2 */
-  CURVET_CPU_ADX = 1 << 1,  /* with BMI1 and BMI2 */
-  CURVET_CPU_SHA = 1 << 2,  /* the SHA-256 instructions, with SSE4.1 */
-  CURVET_CPU_IFMA = 1 << 3, /* AVX-512 F and IFMA, with BMI1 and BMI2 */
+  CURVET_CPU_AVX2 = 1 << 0,  /* with BMI1 and BMI2 */
+  CURVET_CPU_ADX = 1 << 1,   /* with BMI1 and BMI2 */
+  CURVET_CPU_SHA = 1 << 2,   /* the SHA-256 instructions, with SSE4.1 */
+  CURVET_CPU_IFMA = 1 << 3,  /* AVX-512 F and IFMA, with BMI1 and BMI2 */
+  CURVET_CPU_CLMUL = 1 << 4, /* PCLMULQDQ, with AVX2, BMI1 and BMI2 */
 };
 
 /* The features in use: all that the processor has, until curvet_cpu_use is called. */

@@ -21,12 +21,18 @@ static bool system_saves(unsigned state) {
   return (eax & state) == state;
 }
 
+static bool has_clmul(void) {
+  unsigned eax, ebx, ecx, edx;
+  return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_PCLMUL);
+}
+
 static unsigned detect(void) {
   unsigned eax, ebx, ecx, edx, features = 0;
   if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx)) return 0;
   if (ebx & bit_SHA) features |= CURVET_CPU_SHA;
   if (!(ebx & bit_BMI) || !(ebx & bit_BMI2)) return features;
   if ((ebx & bit_AVX2) && system_saves(YMM_STATE)) features |= CURVET_CPU_AVX2;
+  if ((features & CURVET_CPU_AVX2) && has_clmul()) features |= CURVET_CPU_CLMUL;
   if (ebx & bit_ADX) features |= CURVET_CPU_ADX;
   if ((ebx & bit_AVX512F) && (ebx & bit_AVX512IFMA) && system_saves(ZMM_STATE)) {
     features |= CURVET_CPU_IFMA;
