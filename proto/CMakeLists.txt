@@ -18,7 +18,8 @@ function(generate_messages out root)
     string(REGEX REPLACE "\\.proto$" ".pb" stem ${CMAKE_CURRENT_BINARY_DIR}/${proto})
     add_custom_command(
       OUTPUT ${stem}.cc ${stem}.h
-      COMMAND protobuf::protoc -I ${root} --cpp_out ${CMAKE_CURRENT_BINARY_DIR} ${root}/${proto}
+      COMMAND protobuf::protoc -I ${root} -I ${PROJECT_SOURCE_DIR}/proto
+              --cpp_out ${CMAKE_CURRENT_BINARY_DIR} ${root}/${proto}
       DEPENDS ${root}/${proto})
     list(APPEND ${out} ${stem}.cc ${stem}.h)
   endforeach()

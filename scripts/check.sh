@@ -21,25 +21,32 @@ test_limb32() {
   run_ctest build/limb32
 }
 
-# run_e2e DIR drives the curvetd and curvet of DIR from outside.
+# run_e2e DIR FILE... drives the curvetd and curvet of DIR from outside.
 run_e2e() {
   install_web_tools
-  CURVET_BIN=$PWD/$1 node --test --test-concurrency=2 tests/e2e/*.test.mjs
+  install_packages bsdutils curl openssl
+  command -v grpcurl >/dev/null || install_from_conda grpcurl grpcurl
+  CURVET_BIN=$PWD/$1 node --test --test-concurrency=2 "${@:2}"
 }
 
 test_e2e() {
   run_steps build "service firmware browser"
   install_chromium
   say "Running the end-to-end tests"
-  run_e2e build/bin
+  run_e2e build/bin tests/e2e/*.test.mjs
 }
 
 test_sanitizers() {
   install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   say "Testing the core and the server under ASan and UBSan"
   configure build/sanitize -DCURVET_TESTS=ON -DCURVET_SANITIZE=ON -DCURVET_CHECKED=ON
-  compile build/sanitize unit_tests
+  compile build/sanitize unit_tests curvetd curvet_cli
   run_ctest build/sanitize
+  local file server_tests=()
+  for file in tests/e2e/*.test.mjs; do
+    [[ ${file##*/} =~ ^(browser|demo|device|npm|wasm) ]] || server_tests+=("$file")
+  done
+  run_e2e build/sanitize/bin "${server_tests[@]}"
 }
 
 # sources PATTERN... lists the project's files, NUL-separated, uncommitted ones too.

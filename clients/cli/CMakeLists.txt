@@ -6,6 +6,7 @@ add_executable(curvet_cli
   main.cc
   password.cc
   signing.cc
+  user.cc
 )
 set_target_properties(curvet_cli PROPERTIES OUTPUT_NAME curvet)
 target_compile_definitions(curvet_cli PRIVATE CURVET_VERSION="${PROJECT_VERSION}")

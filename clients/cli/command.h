@@ -57,5 +57,6 @@ void AddKeyCommands(Command& root);
 void AddSigningCommands(Command& root);
 void AddCurveCommands(Command& root);
 void AddPasswordCommands(Command& root);
+void AddUserCommands(Command& root);
 
 }  // namespace curvet::cli

@@ -99,6 +99,8 @@ void AddKeyCommands(Command& root) {
       key.Add("rotate", "Add a version, which signs from now on"), "RotateKey");
   AddByName<v1::DisableKeyRequest, v1::DisableKeyResponse>(
       key.Add("disable", "Stop a key from signing and verifying"), "DisableKey");
+  AddByName<v1::EnableKeyRequest, v1::EnableKeyResponse>(key.Add("enable", "Undo disable"),
+                                                         "EnableKey");
 }
 
 }  // namespace curvet::cli

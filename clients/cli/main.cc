@@ -93,6 +93,7 @@ Exit Main(int argc, char** argv, bool& json) {
   AddSigningCommands(root);
   AddCurveCommands(root);
   AddPasswordCommands(root);
+  AddUserCommands(root);
 
   try {
     app.parse(argc, argv);

@@ -51,8 +51,9 @@ class ReloadingCredentials final : public grpc::ServerCredentials {
     if (current == self.in_use_) return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
     const TlsFiles& files = current->files;
     grpc_ssl_pem_key_cert_pair pair = {files.key.c_str(), files.chain.c_str()};
-    *config = grpc_ssl_server_certificate_config_create(
-        files.client_ca.empty() ? nullptr : files.client_ca.c_str(), &pair, 1);
+    // gRPC insists on roots here, even when it asks for no client certificate and never uses them.
+    const std::string& roots = files.client_ca.empty() ? files.chain : files.client_ca;
+    *config = grpc_ssl_server_certificate_config_create(roots.c_str(), &pair, 1);
     self.in_use_ = current;
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
@@ -155,9 +156,16 @@ class GrpcCall final : public Call {
   absl::StatusOr<Admission> Admit() {
     std::string_view authorization;
     std::string forwarded_for;
+    size_t header_bytes = 0;
     for (const auto& [name, value] : context_.client_metadata()) {
+      header_bytes += name.size() + value.size();
       if (name == "authorization") authorization = {value.data(), value.size()};
       if (name == "x-forwarded-for") forwarded_for.append(value.data(), value.size()) += ',';
+    }
+    // gRPC applies the limit only once the client has acknowledged it.
+    if (header_bytes > shared_.limits.header_bytes) {
+      return Error(absl::StatusCode::kResourceExhausted, "REQUEST_TOO_LARGE",
+                   "the headers are over limits.header_bytes");
     }
     // gRPC spells a peer "ipv4:192.0.2.1:80" or "ipv6:%5B2001:db8::1%5D:80".
     std::string peer = context_.peer();
@@ -346,7 +354,8 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Listener& listener
                                                               const Limits& limits) {
   // gRPC logs each failed handshake as an error, which anyone could flood the log with.
   gpr_set_log_function([](gpr_log_func_args* line) {
-    Log(LogLevel::kDebug, "gRPC says", {{"text", line->message}});
+    bool is_fatal = std::string_view(line->message).starts_with("assertion failed");
+    Log(is_fatal ? LogLevel::kError : LogLevel::kDebug, "gRPC says", {{"text", line->message}});
   });
   auto server = std::make_unique<Server>(listener, dispatcher, ready, limits);
   RETURN_IF_ERROR(server->Start(certificates));

@@ -1,0 +1,37 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { cleanEnv, scratchDir } from "./server.mjs";
+
+const home = scratchDir();
+
+/** Runs a program to its end, with a home of its own and no proxy. */
+export async function run(command, args, { input = "", env } = {}) {
+  const child = spawn(command, args, {
+    env: { ...cleanEnv, HOME: home, XDG_DATA_HOME: "", no_proxy: "*", NO_PROXY: "*", ...env },
+    timeout: 60_000,
+  });
+  const result = { stdout: "", stderr: "" };
+  child.stdout.on("data", (chunk) => (result.stdout += chunk));
+  child.stderr.on("data", (chunk) => (result.stderr += chunk));
+  child.stdin.on("error", () => {}).end(input);
+  const [code] = await once(child, "close");
+  return { code, ...result };
+}
+
+let files = 0;
+
+/** The path of a new file with these contents. */
+export function fileWith(contents) {
+  const path = join(home, `file-${files++}`);
+  writeFileSync(path, contents);
+  return path;
+}
+
+/** One text as Unix, Notepad and PowerShell save it. */
+export const savedForms = (text) => [
+  text,
+  `\ufeff${text.replaceAll("\n", "\r\n")}`,
+  Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"),
+];
