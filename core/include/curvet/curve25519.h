@@ -12,7 +12,7 @@ extern "C" {
 #define CURVET_CURVE25519_POINT_SIZE 32
 
 /* --- Hashing. A curve25519 point is its u-coordinate, as in RFC 7748; an edwards25519 point is as
- * in RFC 8032. The _NU_ suites are quicker, but reach only half of the group and are no random
+ * in RFC 8032. The _NU_ suites are quicker, but their points are not uniform, so they are no random
  * oracle. An empty `dst` gives CURVET_BAD_ARGUMENT and zeros. --- */
 
 /* curve25519_XMD:SHA-512_ELL2_RO_ */
