@@ -28,6 +28,7 @@ endfunction()
 add_subdirectory(m0)
 
 add_subdirectory(core/base)
+add_subdirectory(core/bls12_381)
 add_subdirectory(core/curve9767)
 add_subdirectory(core/curve25519)
 add_subdirectory(core/hash)

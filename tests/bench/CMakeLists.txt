@@ -2,6 +2,7 @@ add_executable(curvet_bench
   ../support/bytes.cc
   curve9767.cc
   curve25519.cc
+  bls12_381.cc
   harness.cc
   hash.cc
   modular.cc

@@ -1,0 +1,41 @@
+/* G1, on y^2 = x^3 + 4 over Fp. */
+#include "bls12_381/groups.h"
+
+#define GROUP(name) g1_##name
+#define PUBLIC(name) curvet_bls12_381_g1_##name
+#define FIELD(name) fp_##name
+typedef fp fe;
+typedef g1 point;
+typedef curvet_bls12_381_g1 public_point;
+
+static void fe_mul_3b(fe *r, const fe *a) { fp_scale(r, a, 12); }
+
+#include "bls12_381/constants/g1.h"
+#include "bls12_381/curve.inc"
+
+/* r = z^2 p, in the subgroup: the GLV endomorphism. */
+static void times_z_squared(point *r, const point *p) {
+  point_neg(r, p);
+  fp_mul(&r->x, &r->x, &BETA);
+}
+
+/* G1 has no shortcut for this half of the scalar's 128 bits. */
+static void times_minus_z(point *r, const point *p) { point_mul_minus_z(r, p); }
+
+/* Scott, "A note on group membership tests for G1, G2 and GT on BLS pairing-friendly curves". */
+static limb is_member(const void *p) {
+  point once, twice;
+  point_mul_minus_z(&once, p);
+  point_mul_minus_z(&twice, &once);
+  times_z_squared(&once, p);
+  return point_equal(&once, &twice);
+}
+
+/* Multiplies by 1 - z (Wahby and Boneh, section 5). */
+static void clear_cofactor(void *r) {
+  point t;
+  point_mul_minus_z(&t, r);
+  point_add(r, r, &t);
+}
+
+#include "bls12_381/group.inc"
