@@ -4,7 +4,7 @@ P = 9767
 DEGREE = 19
 ORDER = 0x0E204B002E7BDF539F8B2E0ED634742D33527E75417BE49BFB31F1A665275E71
 FOLDER = "core/src/curve9767"
-# These follow core/src/curve9767/comb.h, for its largest table.
+# These follow core/src/curve9767/comb_layout.h, for its largest table.
 TEETH, SPACING, BLOCKS = 6, 42, 6
 
 Element = list[int]
@@ -90,13 +90,11 @@ def limbs(value: int) -> str:
 
 
 def field_constants() -> str:
-    text = '#include "curve9767/field.h"\n\n'
-    text += f"const fe curvet_curve9767_fe_zero = {stored(monomial(0, 0))};\n"
-    text += f"const fe curvet_curve9767_fe_one = {stored(ONE)};\n\n"
-    text += "/* Raising to the power p^j scales each coefficient by its twin in FROBENIUS_j. */\n"
-    for j in (1, 2, 4, 8, 9):
-        text += f"static const fe FROBENIUS_{j} = {stored(frobenius_factors(j))};\n"
-    return text
+    elements = {"fe_zero": monomial(0, 0), "fe_one": ONE}
+    elements |= {f"frobenius_{j}": frobenius_factors(j) for j in (1, 2, 4, 8, 9)}
+    return '#include "curve9767/packed.h"\n\n' + "".join(
+        f"const packed_fe curvet_curve9767_{name} = {stored(a)};\n" for name, a in elements.items()
+    )
 
 
 def radix_table() -> str:
@@ -108,7 +106,7 @@ def radix_table() -> str:
 
 
 def scalar_constants() -> str:
-    assert (1 << 252) - (1 << 249) < ORDER < 1 << 252  # the proof in comb.h rests on this
+    assert (1 << 252) - (1 << 249) < ORDER < 1 << 252  # the proof in comb_layout.h rests on this
     return f"""#include "curve9767/scalar.h"
 
 const limb curvet_curve9767_order[SCALAR_LIMBS] = {limbs(ORDER)};
@@ -125,7 +123,7 @@ static const limb ALL_SIGNS[SCALAR_LIMBS] = {limbs(((1 << 252) - 1) % ORDER)};
 
 def generator_table() -> str:
     powers = powers_of_generator()
-    text = '#include "curve9767/comb.h"\n\n/* clang-format off */\n'
+    text = '#include "curve9767/comb_layout.h"\n\n/* clang-format off */\n'
     text += "const comb_table curvet_curve9767_generator_table = {{\n"
     for block in range(BLOCKS):
         first = block * SPACING // BLOCKS
@@ -139,7 +137,7 @@ def generator_table() -> str:
 
 def generate() -> dict[str, str]:
     return {
-        f"{FOLDER}/field_constants.h": field_constants(),
+        f"{FOLDER}/field_constants.c": field_constants(),
         f"{FOLDER}/radix_table.h": radix_table(),
         f"{FOLDER}/scalar_constants.h": scalar_constants(),
         f"{FOLDER}/generator_table.c": generator_table(),

@@ -2,6 +2,7 @@
 
 #include <sodium.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -98,6 +99,65 @@ const Row kVerifyStored("x86/curve9767/verify_stored", [] {
   return Contest{.peer = "libsodium Ed25519 verify", .ours = ours, .theirs = [=](size_t i) {
                    return s[i].TheirVerify();
                  }};
+});
+
+// Batches of 64, against as many single calls.
+struct Batches {
+  static constexpr size_t kSize = 64;
+
+  explicit Batches(bool one_key) : signers(Signers(one_key)) {
+    for (const Signer& signer : signers) {
+      signatures.insert(signatures.end(), signer.signature.begin(), signer.signature.end());
+      keys.insert(keys.end(), signer.public_key.begin(), signer.public_key.end());
+    }
+  }
+
+  Bytes Digests(size_t batch) const {
+    Bytes digests(kSize * CURVET_SHA3_256_SIZE);
+    for (size_t i = 0; i < kSize; i++) {
+      std::ranges::copy(Digest(signers[batch * kSize + i].message),
+                        &digests[i * CURVET_SHA3_256_SIZE]);
+    }
+    return digests;
+  }
+
+  Contest Against(const char* peer, bool (*theirs)(const Signer&), Operation ours) const {
+    const auto each = [=, all = signers](size_t batch) {
+      return std::all_of(&all[batch * kSize], &all[batch * kSize] + kSize, theirs);
+    };
+    return {.peer = peer,
+            .inputs = kInputs / kSize,
+            .items_per_call = kSize,
+            .ours = std::move(ours),
+            .theirs = each};
+  }
+
+  std::vector<Signer> signers;
+  Bytes signatures, keys;
+};
+
+const Row kSignBatch("x86/curve9767/sign_batch", [] {
+  const Batches b(true);
+  const auto theirs = [](const Signer& s) { return s.TheirSign() == s.their_signature; };
+  return b.Against("libsodium Ed25519 sign", theirs, [=](size_t batch) {
+    Bytes out(64 * Batches::kSize);
+    curvet_curve9767_sign_batch(out.data(), &b.signers[0].key, kOid, b.Digests(batch).data(),
+                                CURVET_SHA3_256_SIZE, Batches::kSize);
+    return std::equal(out.begin(), out.end(), &b.signatures[batch * out.size()]);
+  });
+});
+
+const Row kVerifyBatch("x86/curve9767/verify_batch", [] {
+  const Batches b(false);
+  const auto theirs = [](const Signer& s) { return s.TheirVerify(); };
+  return b.Against("libsodium Ed25519 verify", theirs, [=](size_t batch) {
+    std::vector<curvet_status> results(Batches::kSize, CURVET_BAD_STATE);
+    const size_t first = batch * Batches::kSize;
+    curvet_curve9767_verify_batch_vartime(results.data(), &b.signatures[64 * first],
+                                          &b.keys[32 * first], kOid, b.Digests(batch).data(),
+                                          CURVET_SHA3_256_SIZE, Batches::kSize);
+    return std::ranges::count(results, CURVET_OK) == Batches::kSize;
+  });
 });
 
 const Row kEcdh("x86/curve9767/ecdh", [] {

@@ -104,6 +104,22 @@ CURVET_MUST_USE curvet_status curvet_curve9767_verify_pinned_vartime(
     const curvet_curve9767_pinned_key *pinned, const char *hash_oid, const uint8_t *digest,
     size_t digest_len);
 
+/* --- Batches. Each gives the results of `count` single calls; AVX2 runs 16 at once, on 48 KiB of
+ * stack. Signatures, public keys and digests lie end to end. --- */
+
+void curvet_curve9767_sign_batch(uint8_t *signatures, const curvet_curve9767_private_key *key,
+                                 const char *hash_oid, const uint8_t *digests, size_t digest_len,
+                                 size_t count);
+
+void curvet_curve9767_verify_batch_vartime(curvet_status *results, const uint8_t *signatures,
+                                           const uint8_t *public_keys, const char *hash_oid,
+                                           const uint8_t *digests, size_t digest_len, size_t count);
+
+void curvet_curve9767_verify_pinned_batch_vartime(curvet_status *results, const uint8_t *signatures,
+                                                  const curvet_curve9767_pinned_key *pinned,
+                                                  const char *hash_oid, const uint8_t *digests,
+                                                  size_t digest_len, size_t count);
+
 /* --- Scalars, the integers modulo r. A scalar output may be the same object as an input. --- */
 
 /* Returns CURVET_BAD_SCALAR, and sets `r` to 0, unless `in` is a little-endian integer below r. */

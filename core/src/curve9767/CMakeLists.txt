@@ -4,8 +4,14 @@ target_compile_definitions(curvet_core PUBLIC
   CURVET_CURVE9767_TABLE_BLOCKS=${CURVET_CURVE9767_TABLE_BLOCKS})
 
 curvet_core_sources(
-  comb.c comb_table.c field.c field_bytes.c field_portable.c generator_table.c hash_to_curve.c
-  jacobian.c keys.c lattice.c multiply.c point.c scalar.c sign.c verify.c
+  batch.c comb.c comb_table.c field.c field_bytes.c field_constants.c
+  field_portable.c generator_table.c hash_to_curve.c
+  keys.c lattice.c multiply.c point.c scalar.c sign.c verify.c
   armv6m/field_linear.S armv6m/field_mul.S armv6m/field_sqr.S armv6m/scalar_row.S
   wasm/field_simd.c
 )
+
+set(avx2_sources x86_64/field_avx2.c x86_64/lanes_field.c x86_64/lanes_mul.c)
+curvet_core_sources(${avx2_sources})
+set_source_files_properties(${avx2_sources} TARGET_DIRECTORY curvet_core
+                            PROPERTIES COMPILE_OPTIONS -mavx2)

@@ -4,7 +4,7 @@
  * distinct digits in base p are cheap. The norm a^(1 + p + ... + p^18) lies in GF(p). */
 #include "curve9767/field.h"
 
-#include "curve9767/field_constants.h"
+#include "curve9767/conjugates.inc"
 
 uint32_t fe_equal(const fe *a, const fe *b) {
   uint32_t difference = 0;
@@ -40,13 +40,6 @@ static void fe_pow(fe *r, const fe *a, uint32_t exponent) {
   }
 }
 
-/* r = a * b^(p^j), where `frobenius` is the table for j. */
-static void mul_conjugate(fe *r, const fe *a, const fe *b, const fe *frobenius) {
-  fe conjugate;
-  fe_scale_each(&conjugate, b, frobenius);
-  fe_mul(r, a, &conjugate);
-}
-
 /* a * b, for a product that is known to lie in GF(p). */
 static uint32_t mul_to_base(const fe *a, const fe *b) {
   uint32_t wrapped = 0;
@@ -56,24 +49,19 @@ static uint32_t mul_to_base(const fe *a, const fe *b) {
 }
 
 void fe_invert(fe *r, const fe *a) {
-  fe t;
-  mul_conjugate(&t, a, a, &FROBENIUS_1);   /* a^(1 + p) */
-  mul_conjugate(&t, &t, &t, &FROBENIUS_2); /* a^(1 + ... + p^3) */
-  mul_conjugate(&t, &t, &t, &FROBENIUS_4); /* a^(1 + ... + p^7) */
-  mul_conjugate(&t, a, &t, &FROBENIUS_1);  /* a^(1 + ... + p^8) */
-  mul_conjugate(&t, &t, &t, &FROBENIUS_9); /* a^(1 + ... + p^17) */
-  fe_scale_each(&t, &t, &FROBENIUS_1);     /* the norm of a, over a */
-  fe_scale(r, &t, gf_invert(mul_to_base(a, &t)));
+  fe others;
+  other_conjugates(&others, a);
+  fe_scale(r, &others, gf_invert(mul_to_base(a, &others)));
 }
 
 /* The two factors of the norm: even = a^(1 + p^2 + ... + p^18), odd = a^(p + p^3 + ... + p^17). */
 static void split_norm(fe *even, fe *odd, const fe *a) {
-  mul_conjugate(odd, a, a, &FROBENIUS_2);     /* a^(1 + p^2) */
-  mul_conjugate(odd, odd, odd, &FROBENIUS_4); /* a^(1 + p^2 + p^4 + p^6) */
-  mul_conjugate(odd, odd, odd, &FROBENIUS_8); /* a^(1 + p^2 + ... + p^14) */
-  mul_conjugate(odd, a, odd, &FROBENIUS_2);   /* a^(1 + p^2 + ... + p^16) */
-  fe_scale_each(odd, odd, &FROBENIUS_1);
-  mul_conjugate(even, a, odd, &FROBENIUS_1);
+  mul_conjugate(odd, a, a, FROBENIUS(2));     /* a^(1 + p^2) */
+  mul_conjugate(odd, odd, odd, FROBENIUS(4)); /* a^(1 + p^2 + p^4 + p^6) */
+  mul_conjugate(odd, odd, odd, FROBENIUS(8)); /* a^(1 + p^2 + ... + p^14) */
+  mul_conjugate(odd, a, odd, FROBENIUS(2));   /* a^(1 + p^2 + ... + p^16) */
+  fe_scale_each(odd, odd, FROBENIUS(1));
+  mul_conjugate(even, a, odd, FROBENIUS(1));
 }
 
 /* a^((p^19 + 1) / 4) = (even^2 / norm)^((p + 1) / 4) */

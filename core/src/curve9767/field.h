@@ -5,20 +5,13 @@
 #ifndef CURVET_CURVE9767_FIELD_H
 #define CURVET_CURVE9767_FIELD_H
 
-#include "curve9767/gf.h"
+#include "curve9767/packed.h"
 
-enum { DEGREE = 19, FE_WORDS = 10, FE_SIZE = 32, FE_UNIFORM_SIZE = 48 };
+enum { FE_SIZE = 32, FE_UNIFORM_SIZE = 48 };
 
-/* c[i] is the coefficient of z^i. c[19] fills the last word, and is always zero (stored as p). */
-typedef union CURVET_MAY_ALIAS {
-  uint16_t c[2 * FE_WORDS];
-  uint32_t words[FE_WORDS];
-} fe;
-
-/* Two elements; a point other than the neutral, where the comments say no more. */
-typedef struct CURVET_MAY_ALIAS {
-  fe x, y;
-} affine;
+typedef packed_fe fe;
+typedef packed_affine affine;
+typedef uint32_t fe_mask;
 
 /* --- Kernels. Each back end has them all, with the same results. --- */
 
@@ -43,6 +36,11 @@ FE_DECLARE_KERNELS(armv6m);
 #elif defined(CURVET_WASM_SIMD)
 FE_DECLARE_KERNELS(wasm);
 #define FE_KERNEL(name) curvet_curve9767_fe_##name##_wasm
+#elif defined(CURVET_X86_64)
+FE_DECLARE_KERNELS(avx2);
+#define FE_KERNEL(name)                                         \
+  (cpu_has(CURVET_CPU_AVX2) ? curvet_curve9767_fe_##name##_avx2 \
+                            : curvet_curve9767_fe_##name##_portable)
 #else
 #define FE_KERNEL(name) curvet_curve9767_fe_##name##_portable
 #endif
@@ -58,13 +56,14 @@ FE_DECLARE_KERNELS(wasm);
 /* --- Selection. Predicates return masks. --- */
 
 #define fe_equal curvet_curve9767_fe_equal
-uint32_t fe_equal(const fe *a, const fe *b);
+    uint32_t
+    fe_equal(const fe *a, const fe *b);
 
 /* r = mask ? a : r */
 #define fe_move curvet_curve9767_fe_move
 void fe_move(fe *r, const fe *a, uint32_t mask);
 
-extern const fe curvet_curve9767_fe_zero, curvet_curve9767_fe_one;
+static inline void fe_set_one(fe *r) { *r = curvet_curve9767_fe_one; }
 
 static inline uint32_t fe_is_zero(const fe *a) { return fe_equal(a, &curvet_curve9767_fe_zero); }
 

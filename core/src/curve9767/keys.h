@@ -27,11 +27,4 @@ static inline const private_key *key_in(const curvet_curve9767_private_key *key)
 #define hash_parts curvet_curve9767_hash_parts
 void hash_parts(uint8_t *out, size_t out_len, const message_part *parts, size_t count);
 
-/* The scalar for a signature: the hash of `label`, `first`, `second` and the named digest. Those
- * two have 32 bytes each; `second` may be NULL. */
-#define hash_to_scalar curvet_curve9767_hash_to_scalar
-void hash_to_scalar(curvet_curve9767_scalar *r, message_part label, const uint8_t *first,
-                    const uint8_t *second, const char *hash_oid, const uint8_t *digest,
-                    size_t digest_len);
-
 #endif

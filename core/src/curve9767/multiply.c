@@ -1,7 +1,7 @@
 /* Multiplying any point, with a table of eight entries built on the stack. */
 #include "curve9767/comb.h"
 
-enum { WIDTH = 4, ENTRIES = 1 << (WIDTH - 1), STEPS = SCALAR_BITS / WIDTH, STEPS_PER_REPORT = 8 };
+enum { STEPS_PER_REPORT = 8 };
 
 /* The teeth are `spacing` apart, and move by `stride` positions in each step. Where the mask
  * `neutral` is set the table has no meaning, and the result is the neutral. */

@@ -1,5 +1,7 @@
-/* Affine points: encoding, and complete addition (sections 4.3 and 4.6 of the paper). */
+/* Single points: their encoding and group law (sections 4.3 and 4.6 of the paper). */
 #include "curve9767/point.h"
+
+#include "curve9767/formulas.inc"
 
 enum { LAST_BYTE = CURVET_CURVE9767_POINT_SIZE - 1, SIGN_BIT = 0x40 };
 
@@ -13,44 +15,6 @@ uint32_t affine_decode(affine *r, const uint8_t in[CURVET_CURVE9767_POINT_SIZE])
   uint32_t negative = ~ct_is_zero32(in[LAST_BYTE] & SIGN_BIT);
   fe_negate_if(&r->y, &r->y, fe_is_negative(&r->y) ^ negative);
   return valid;
-}
-
-void affine_add_on_line(affine *r, const affine *a, const fe *b_x, const fe *slope) {
-  fe x;
-  fe_sqr(&x, slope);
-  fe_sub(&x, &x, b_x);
-  fe_sub(&x, &x, &a->x);
-  fe_sub(&r->x, &a->x, &x);
-  fe_mul(&r->x, &r->x, slope);
-  fe_sub(&r->y, &r->x, &a->y);
-  r->x = x;
-}
-
-uint32_t affine_add(affine *r, const affine *a, const affine *b) {
-  uint32_t same_x = fe_equal(&a->x, &b->x);
-  uint32_t opposite = same_x & ~fe_equal(&a->y, &b->y);
-
-  /* The chord's slope, or the tangent's: (x^2 - 1) / (2y / 3). */
-  fe rise, run, tangent;
-  fe_sub(&rise, &b->y, &a->y);
-  fe_sqr(&tangent, &a->x);
-  fe_add_term(&tangent, GF(-1), 0);
-  fe_move(&rise, &tangent, same_x);
-  fe_sub(&run, &b->x, &a->x);
-  fe_scale(&tangent, &a->y, GF(2 * GF_THIRD));
-  fe_move(&run, &tangent, same_x);
-  fe_invert(&run, &run);
-  fe_mul(&rise, &rise, &run);
-
-  affine_add_on_line(r, a, &b->x, &rise);
-  return opposite;
-}
-
-void affine_odd_multiples(affine *r, const affine *a, int count) {
-  affine *twice = &r[count - 1];
-  (void)affine_add(twice, a, a);
-  affine_copy(&r[0], a);
-  for (int i = 1; i < count; i++) (void)affine_add(&r[i], &r[i - 1], twice);
 }
 
 curvet_status curvet_curve9767_point_decode(curvet_curve9767_point *r,

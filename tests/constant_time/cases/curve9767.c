@@ -16,6 +16,16 @@ CASE(curve9767_protocols, CURVET_CPU_AVX2) {
   EXPECT(curvet_curve9767_ecdh(out, sizeof out, &key, secret), CURVET_BAD_POINT);
 }
 
+CASE(curve9767_batch, CURVET_CPU_AVX2) {
+  enum { COUNT = 9, DIGEST_SIZE = 8 };
+  static uint8_t signatures[COUNT * CURVET_CURVE9767_SIGNATURE_SIZE];
+  curvet_curve9767_private_key key;
+  fill_secret(secret, sizeof secret);
+  curvet_curve9767_keygen(&key, public_key, secret, 32);
+  curvet_curve9767_sign_batch(signatures, &key, CURVET_CURVE9767_OID_SHA3_256, secret, DIGEST_SIZE,
+                              COUNT);
+}
+
 CASE(curve9767_group, CURVET_CPU_AVX2) {
   static curvet_curve9767_pinned_key pinned;
   curvet_curve9767_scalar k[2];

@@ -90,6 +90,27 @@ TEST(Curve9767Group, EveryMultiplicationHandlesTheHardScalars) {
   }
 }
 
+#ifdef CURVET_X86_64
+TEST(Curve9767Group, VectorLanesHandleTheHardScalars) {
+  if (!cpu_has(CURVET_CPU_AVX2)) GTEST_SKIP() << "AVX2 is not in use";
+  const std::vector<mpz_class> hard = HardScalars();
+  for (size_t first = 0; first < hard.size(); first += LANES) {
+    Scalar k[LANES];
+    Point fixed[LANES], any[LANES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+      k[lane] = ToScalar(hard[(first + lane) % hard.size()]);
+      any[lane] = MultiplyGenerator(ToScalar(LANES - 1 - lane));
+    }
+    curvet_curve9767_lanes_comb_mul(fixed, &curvet_curve9767_generator_table, k);
+    curvet_curve9767_lanes_mul_vartime(any, k);
+    for (size_t lane = 0; lane < LANES; lane++) {
+      EXPECT_EQ(Encode(fixed[lane]), Encode(MultiplyGenerator(k[lane])));
+      EXPECT_EQ(Encode(any[lane]), Encode(Multiply(fixed[lane], ToScalar(LANES - 1 - lane))));
+    }
+  }
+}
+#endif
+
 TEST(Curve9767Group, PinningTheGeneratorGivesTheGeneratedTable) {
   const curvet_curve9767_pinned_key pinned = Pin(Bytes(32));
   EXPECT_EQ(std::memcmp(&pinned_in(&pinned)->table, &curvet_curve9767_generator_table,

@@ -90,5 +90,42 @@ TEST(Curve9767Signatures, HedgingNeverRepeatsADeterministicNonce) {
   EXPECT_EQ(commitments.size(), 5);
 }
 
+// Sizes on both sides of where the vector lanes take over, with every kind of bad item among them.
+TEST(Curve9767Signatures, BatchesMatchSingleCalls) {
+  Random random(3);
+  const KeyPair pair(random.Take(32)), other(random.Take(32));
+  const curvet_curve9767_pinned_key pinned = Pin(pair.public_key);
+  for (const auto& [count, size] : {std::pair{0, 32}, {7, 32}, {8, 0}, {17, 200}, {27, 32}}) {
+    const Bytes digests = random.Take(count * size);
+    const auto digest = [&](int i) {
+      return Bytes(digests.begin() + i * size, digests.begin() + (i + 1) * size);
+    };
+    Bytes signatures(64 * count), expected, keys;
+    RUN(curvet_curve9767_sign_batch, signatures, &pair.key, kOid, digests, size, count);
+    for (int i = 0; i < count; i++) expected = Join({expected, pair.Sign(digest(i))});
+    ASSERT_EQ(signatures, expected);
+    if (m0::IsEmulated()) continue;  // an enum has another size there
+
+    for (int i = 0; i < count; i++) {
+      if (i % 9 == 1) signatures[64 * i + 5] ^= 1;
+      if (i % 9 == 2 || i % 9 == 3) signatures[64 * i + 63] = 0xFF;
+      if (i % 9 == 4) std::ranges::copy(other.Sign(digest(i)), &signatures[64 * i]);
+      keys = Join({keys, i % 9 == 3   ? FromHex(kNeutral)
+                         : i % 9 == 4 ? other.public_key
+                                      : pair.public_key});
+    }
+    std::vector<curvet_status> any_key(count), one_key(count);
+    RUN(curvet_curve9767_verify_batch_vartime, any_key, signatures, keys, kOid, digests, size,
+        count);
+    RUN(curvet_curve9767_verify_pinned_batch_vartime, one_key, signatures, &pinned, kOid, digests,
+        size, count);
+    for (int i = 0; i < count; i++) {
+      const curvet_status spoiled = i % 9 == 3 ? CURVET_BAD_POINT : CURVET_BAD_SIGNATURE;
+      EXPECT_EQ(any_key[i], i % 9 >= 1 && i % 9 <= 3 ? spoiled : CURVET_OK) << i;
+      EXPECT_EQ(one_key[i], i % 9 >= 1 && i % 9 <= 4 ? CURVET_BAD_SIGNATURE : CURVET_OK) << i;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace curvet::test
