@@ -100,6 +100,12 @@ CURVET_MUST_USE curvet_status curvet_bls12_381_g1_encode_to_curve(curvet_bls12_3
                                                                   size_t message_len,
                                                                   const uint8_t *dst,
                                                                   size_t dst_len);
+/* The same for BLS12381G1_XMD:SHA-256_SWIFTEC_RO_ of docs/swiftec.md: a quicker random oracle, but
+ * curvet's own. */
+CURVET_MUST_USE curvet_status curvet_bls12_381_g1_hash_swiftec(curvet_bls12_381_g1 *r,
+                                                               const uint8_t *message,
+                                                               size_t message_len,
+                                                               const uint8_t *dst, size_t dst_len);
 
 /* --- G2 --- */
 
@@ -138,6 +144,10 @@ CURVET_MUST_USE curvet_status curvet_bls12_381_g2_encode_to_curve(curvet_bls12_3
                                                                   size_t message_len,
                                                                   const uint8_t *dst,
                                                                   size_t dst_len);
+CURVET_MUST_USE curvet_status curvet_bls12_381_g2_hash_swiftec(curvet_bls12_381_g2 *r,
+                                                               const uint8_t *message,
+                                                               size_t message_len,
+                                                               const uint8_t *dst, size_t dst_len);
 
 /* --- The pairing, and GT --- */
 
