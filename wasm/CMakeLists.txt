@@ -22,6 +22,7 @@ function(curvet_wasm_module name stack_kib)
     -zstack-size=${stack_size})
 endfunction()
 
+curvet_wasm_module(bls12-381 128 exports/bls12-381.c)
 curvet_wasm_module(curve9767 32 exports/curve9767.c)
 curvet_wasm_module(login 16 exports/login.c)
 

@@ -162,6 +162,7 @@ test("importing never throws, even without WebAssembly", async () => {
   const script = `
     delete globalThis.WebAssembly;
     await import("curvet/curve9767");
+    await import("curvet/bls12-381");
     const { Curvet } = await import("curvet");
     await Curvet.connect({ url: "https://peer.invalid" }).catch(({ reason }) => console.log(reason));`;
   assert.equal(await runScript(script), "UNSUPPORTED\n");

@@ -111,7 +111,14 @@ for (const build of BUILDS) {
         const key = new Uint8Array(32);
         const encoded = new Uint8Array(size);
         const seed = seeded(`key ${i}`, 32);
-        succeed("curvet_x25519_uniform_keygen", { output: key }, { output: encoded }, size, 0, seed);
+        succeed(
+          "curvet_x25519_uniform_keygen",
+          { output: key },
+          { output: encoded },
+          size,
+          0,
+          seed,
+        );
         assert.equal(toHex(decodeUniform(encoded)), toHex(x25519.getPublicKey(key)));
       }
     }
