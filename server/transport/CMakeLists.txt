@@ -5,4 +5,4 @@ add_library(server_transport STATIC
   standard_services.cc)
 target_link_libraries(server_transport
   PUBLIC server_dispatcher
-  PRIVATE Boost::headers OpenSSL::SSL curvet_common curvet_proto gRPC::grpc++)
+  PRIVATE Boost::headers OpenSSL::SSL absl::synchronization curvet_common curvet_proto gRPC::grpc++)

@@ -1,6 +1,7 @@
 #include "transport/grpc_server.h"
 
 #include <grpc/grpc_security.h>
+#include <grpcpp/alarm.h>
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
@@ -9,6 +10,7 @@
 #include <list>
 #include <thread>
 
+#include "absl/synchronization/mutex.h"
 #include "api/dispatcher.h"
 #include "base/processors.h"
 #include "transport/certificates.h"
@@ -81,7 +83,7 @@ struct Loop {
 };
 
 // One RPC: read, answer, and for a stream read again. Everything runs on the loop's thread except
-// Finish, which only starts an operation whose completion is already counted in `pending_`.
+// IsCancelled and Finish, whose event is already counted in `pending_`.
 class GrpcCall final : public Call {
  public:
   struct Event {
@@ -112,11 +114,11 @@ class GrpcCall final : public Call {
     bool between_requests = state_ == State::kReading && is_stream_;
     if ((between_requests || state_ == State::kWatching) && shared_.stopping) {
       End(Error(absl::StatusCode::kUnavailable, "STOPPING", "the server is stopping"));
-    } else if (state_ == State::kReading && now > deadline_.load()) {
+    } else if (state_ == State::kReading && now > deadline_) {
       End(Error(absl::StatusCode::kDeadlineExceeded, "TIMEOUT",
                 is_stream_ ? "no request came within limits.idle_timeout"
                            : "no request came within limits.body_timeout"));
-    } else if (state_ == State::kAnswering && now > deadline_.load()) {
+    } else if (state_ == State::kAnswering && now > deadline_) {
       context_.TryCancel();
     } else if (state_ == State::kWatching && reported_ready_ != shared_.ready) {
       Answer();
@@ -125,13 +127,10 @@ class GrpcCall final : public Call {
 
   bool IsCancelled() const override { return cancelled_; }
 
+  // Writing from here would wake the loop's thread twice; an alarm that is already due, once.
   void Finish(absl::StatusOr<std::string> response) override {
-    deadline_ = Clock::now() + shared_.limits.body_timeout;
-    if (!response.ok()) return SendStatus(response.status());
-    grpc::Slice slice(*response);
-    grpc::ByteBuffer message(&slice, 1);
-    if (is_stream_) return stream_.Write(message, &written_);
-    stream_.WriteAndFinish(message, {}, grpc::Status::OK, &finished_);
+    response_ = std::move(response);
+    alarm_.Set(loop_.queue.get(), gpr_inf_past(GPR_CLOCK_MONOTONIC), &answered_);
   }
 
  private:
@@ -212,6 +211,16 @@ class GrpcCall final : public Call {
         AnswerStandardMethod(standard_, request, shared_.dispatcher.services(), reported_ready_));
   }
 
+  void OnAnswered(bool /*ok*/) {
+    if (!response_.ok()) return End(response_.status());
+    deadline_ = Clock::now() + shared_.limits.body_timeout;
+    pending_++;
+    grpc::Slice slice(std::exchange(*response_, {}));
+    grpc::ByteBuffer message(&slice, 1);
+    if (is_stream_) return stream_.Write(message, &written_);
+    stream_.WriteAndFinish(message, {}, grpc::Status::OK, &finished_);
+  }
+
   void OnWritten(bool ok) {
     if (!ok) return;
     if (standard_ != StandardMethod::kHealthWatch) return Read();
@@ -222,10 +231,6 @@ class GrpcCall final : public Call {
     state_ = State::kAnswering;
     deadline_ = Clock::now() + shared_.limits.body_timeout;
     pending_++;
-    SendStatus(status);
-  }
-
-  void SendStatus(const absl::Status& status) {
     stream_.Finish(status.ok()
                        ? grpc::Status::OK
                        : grpc::Status(static_cast<grpc::StatusCode>(status.raw_code()),
@@ -242,8 +247,11 @@ class GrpcCall final : public Call {
   grpc::GenericServerContext context_;
   grpc::GenericServerAsyncReaderWriter stream_{&context_};
   grpc::ByteBuffer message_;
+  absl::StatusOr<std::string> response_;
+  grpc::Alarm alarm_;
   Event started_{this, &GrpcCall::OnStarted};
   Event read_{this, &GrpcCall::OnRead};
+  Event answered_{this, &GrpcCall::OnAnswered};
   Event written_{this, &GrpcCall::OnWritten};
   Event finished_{this, &GrpcCall::OnFinished};
   Event done_{this, &GrpcCall::OnDone};
@@ -253,17 +261,18 @@ class GrpcCall final : public Call {
   bool is_stream_ = false;
   bool reported_ready_ = false;
   std::atomic<bool> cancelled_ = false;
-  std::atomic<Clock::time_point> deadline_;
+  Clock::time_point deadline_;
 };
 
+// Ends once the server has shut down and the last handler has answered: until then, a call waits
+// for the next RPC.
 void Run(Loop& loop) {
   constexpr auto kTick = 250ms;
   Clock::time_point next_tick = Clock::now() + kTick;
-  while (true) {
+  while (!loop.calls.empty()) {
     void* tag = nullptr;
     bool ok = false;
     auto result = loop.queue->AsyncNext(&tag, &ok, std::chrono::system_clock::now() + kTick);
-    if (result == grpc::CompletionQueue::SHUTDOWN) return;
     if (result == grpc::CompletionQueue::GOT_EVENT) {
       GrpcCall::Deliver(*static_cast<GrpcCall::Event*>(tag), ok);
     }
@@ -331,8 +340,11 @@ class Server final : public GrpcServer {
     listener_.Stop();
     server_->Shutdown(std::chrono::system_clock::now() + grace);
     for (Loop& loop : loops_) {
-      loop.queue->Shutdown();
       loop.thread.join();
+      loop.queue->Shutdown();
+      void* tag = nullptr;
+      bool ok = false;
+      loop.queue->Next(&tag, &ok);  // It is empty, but gRPC wants it seen to be.
     }
   }
 
@@ -357,6 +369,8 @@ absl::StatusOr<std::unique_ptr<GrpcServer>> GrpcServer::Start(Listener& listener
     bool is_fatal = std::string_view(line->message).starts_with("assertion failed");
     Log(is_fatal ? LogLevel::kError : LogLevel::kDebug, "gRPC says", {{"text", line->message}});
   });
+  // Debian builds Abseil with this debugging aid on, and each of gRPC's locks pays for it.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   auto server = std::make_unique<Server>(listener, dispatcher, ready, limits);
   RETURN_IF_ERROR(server->Start(certificates));
   return server;

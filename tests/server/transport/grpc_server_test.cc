@@ -88,5 +88,14 @@ TEST_F(GrpcStreamTest, AStopLetsTheRequestInHandFinish) {
   EXPECT_EQ(stream_->Finish().error_message(), "the server is stopping");
 }
 
+TEST_F(GrpcStreamTest, AStopOutwaitsAHandlerThatIgnoresIt) {
+  Send("persist");
+  ASSERT_TRUE(Eventually([&] { return handled_ == 1; }));
+  std::jthread stop([&] { server_->Stop(0s); });
+  EXPECT_FALSE(stream_->Finish().ok());
+  std::this_thread::sleep_for(50ms);
+  released_ = true;
+}
+
 }  // namespace
 }  // namespace curvet

@@ -35,6 +35,7 @@ class ProbeFixture : public testing::Test, public Authenticator {
     if (probe.text() == "fail") return absl::DataLossError("a private detail");
     if (probe.text() == "throw") throw std::runtime_error("a private detail");
     if (probe.text() == "wait") Eventually([&] { return released_ || cancellation.IsCancelled(); });
+    if (probe.text() == "persist") Eventually([&] { return released_.load(); });
     if (cancellation.IsCancelled()) saw_cancellation_ = true;
     return probe;
   }
