@@ -1,9 +1,10 @@
 // KeyService, SigningService and CurveService, against Node's crypto and published vectors.
 import assert from "node:assert/strict";
 import { createHash, createPublicKey, generateKeyPairSync, sign, verify } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { refused, succeeds } from "./support/calls.mjs";
 import { base64, startServer } from "./support/server.mjs";
 import { fromHex, needsVectors, seeded, vectors } from "./support/vectors.mjs";
@@ -168,6 +169,12 @@ test("each signature is in the signing log before its reply", async () => {
     signature_sha256: createHash("sha256").update(signature, "base64").digest("hex"),
   });
   assert.ok(Math.abs(Date.parse(time) - Date.now()) < 60_000);
+});
+
+test("the server replaces a signing log that was moved away", { timeout: 10_000 }, async (t) => {
+  const path = join(server.dataDir, "signing.log");
+  renameSync(path, `${path}.1`);
+  while (!existsSync(path)) await setTimeout(20, null, { signal: t.signal });
 });
 
 test("a retry with a request ID changes nothing more", async () => {
