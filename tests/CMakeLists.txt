@@ -33,6 +33,7 @@ add_subdirectory(core/curve9767)
 add_subdirectory(core/curve25519)
 add_subdirectory(core/hash)
 add_subdirectory(core/modular)
+add_subdirectory(core/protocols)
 add_subdirectory(core/rsa)
 
 if(CURVET_SERVICE)

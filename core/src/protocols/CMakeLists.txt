@@ -1,2 +1,3 @@
 add_subdirectory(opaque)
 add_subdirectory(oprf)
+add_subdirectory(device)

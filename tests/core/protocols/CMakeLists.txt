@@ -1,0 +1,1 @@
+curvet_test_program(device_protocols_test EVERY_BACK_END SOURCES cpace_test.cc noise_test.cc)
