@@ -1,12 +1,13 @@
 add_library(server_services STATIC
   admin_service.cc
   curve_service.cc
+  device_service.cc
   key_service.cc
   password_service.cc
   services.cc
   signing_service.cc
 )
-target_link_libraries(server_services PUBLIC curvet_proto server_keys server_login)
+target_link_libraries(server_services PUBLIC curvet_proto server_devices server_keys server_login)
 
 add_library(server_dispatcher STATIC codec.cc dispatcher.cc rate_limiter.cc work_queue.cc)
 target_link_libraries(server_dispatcher

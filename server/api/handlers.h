@@ -12,7 +12,11 @@ namespace curvet {
 class Accounts;
 class KeyManager;
 class PasswordLogin;
+class Sessions;
 class Signatures;
+namespace store {
+class Store;
+}
 
 class Service {
  public:
@@ -22,6 +26,8 @@ class Service {
 
 std::unique_ptr<Service> NewAdminService(Accounts& accounts);
 std::unique_ptr<Service> NewCurveService(const Limits& limits);
+std::unique_ptr<Service> NewDeviceService(store::Store& store, const Sessions& sessions,
+                                          const Limits& limits);
 std::unique_ptr<Service> NewKeyService(KeyManager& keys, const Limits& limits);
 std::unique_ptr<Service> NewPasswordService(Accounts& accounts, PasswordLogin& login);
 std::unique_ptr<Service> NewSigningService(Signatures& signatures, const Limits& limits);

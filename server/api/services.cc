@@ -6,6 +6,7 @@
 #include "api/handlers.h"
 #include "base/log.h"
 #include "base/periodic.h"
+#include "devices/server_keys.h"
 #include "keys/key_manager.h"
 #include "keys/signatures.h"
 #include "login/accounts.h"
@@ -45,6 +46,7 @@ class AllServices final : public Services {
         password_login_(store(), state_.password_keys, guesses_, *state_.sessions, config) {
     services_.push_back(NewAdminService(accounts_));
     services_.push_back(NewCurveService(config.limits));
+    services_.push_back(NewDeviceService(store(), *state_.sessions, config.limits));
     services_.push_back(NewKeyService(keys_, config.limits));
     services_.push_back(NewPasswordService(accounts_, password_login_));
     services_.push_back(NewSigningService(signatures_, config.limits));
@@ -91,6 +93,7 @@ absl::StatusOr<std::unique_ptr<Services>> Services::Open(const Config& config) {
   ASSIGN_OR_RETURN(state.signing_log, SigningLog::Open(store::SigningLogPath(config)));
   ASSIGN_OR_RETURN(state.sessions, Sessions::Open(*state.store, config));
   ASSIGN_OR_RETURN(state.password_keys, PasswordKeys::Load(*state.store));
+  RETURN_IF_ERROR(devices::CreateServerKeys(*state.store));
   return std::make_unique<AllServices>(std::move(state), config);
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "api/handlers.h"
+#include "api/item_error.h"
 #include "curvet/v1/signing.pb.h"
 #include "keys/signatures.h"
 
@@ -46,12 +47,7 @@ void SetResult(Result* result, absl::StatusOr<Response> response) {
     *result->mutable_response() = *std::move(response);
     return;
   }
-  const absl::Status status = ForCaller(response.status());
-  v1::ItemError* error = result->mutable_error();
-  error->set_code(status.raw_code());
-  error->set_reason(ReasonOf(status));
-  error->set_message(std::string(status.message()));
-  error->set_field(FieldOf(status));
+  SetItemError(result->mutable_error(), response.status());
 }
 
 absl::Status CheckNotCancelled(const Cancellation& cancellation) {

@@ -39,6 +39,8 @@ struct Limits {
   std::chrono::seconds flow_lifetime{120};
   std::chrono::seconds login_token_lifetime{15 * 60};
   std::chrono::seconds ticket_lifetime{7 * 24 * 60 * 60};
+  std::chrono::seconds pairing_code_lifetime{10 * 60};
+  uint32_t pairing_guesses = 3;
   uint32_t password_guesses = 10;
   std::chrono::seconds password_guess_interval{15 * 60};
   uint32_t password_failures_in_a_row = 100;  // then the strangers' bucket closes

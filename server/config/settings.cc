@@ -187,6 +187,8 @@ std::vector<Setting> SettingsOf(Config& config) {
       Duration("limits.flow_lifetime", limits.flow_lifetime, "From a Start to its Finish"),
       Duration("limits.login_token_lifetime", limits.login_token_lifetime, "Of a login token"),
       Duration("limits.ticket_lifetime", limits.ticket_lifetime, "Of a sign-up ticket"),
+      Duration("limits.pairing_code_lifetime", limits.pairing_code_lifetime, "Of a pairing code"),
+      Number("limits.pairing_guesses", limits.pairing_guesses, "Guesses at a pairing code"),
       Number("limits.password_guesses", limits.password_guesses, "Guesses at once at a password"),
       Duration("limits.password_guess_interval", limits.password_guess_interval,
                "Until one more guess is allowed"),

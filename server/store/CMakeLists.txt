@@ -14,6 +14,7 @@ add_library(server_store STATIC
   api_tokens.cc
   audit.cc
   deployment.cc
+  devices.cc
   fields.cc
   file.cc
   flows.cc
@@ -22,6 +23,7 @@ add_library(server_store STATIC
   keys.cc
   known_clients.cc
   migrations.cc
+  pairing_slots.cc
   requests.cc
   secret_files.cc
   service_keys.cc

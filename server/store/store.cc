@@ -23,12 +23,16 @@ constexpr int64_t kRowsAtATime = 1000;
 
 // Each takes the time and a count, and returns a row for each that it deletes.
 constexpr const char* kSweeps[] = {
+    "DELETE FROM devices WHERE id IN "
+    "(SELECT id FROM devices WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM flows WHERE id IN "
     "(SELECT id FROM flows WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM guess_buckets WHERE id IN "
     "(SELECT id FROM guess_buckets WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM known_clients WHERE secret_hash IN "
     "(SELECT secret_hash FROM known_clients WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
+    "DELETE FROM pairing_slots WHERE slot IN "
+    "(SELECT slot FROM pairing_slots WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM requests WHERE (actor, id) IN "
     "(SELECT actor, id FROM requests WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM tickets WHERE secret_hash IN "

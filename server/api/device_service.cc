@@ -1,0 +1,256 @@
+#include "absl/strings/escaping.h"
+#include "api/handlers.h"
+#include "api/item_error.h"
+#include "api/timestamp.h"
+#include "curvet/v1/device.pb.h"
+#include "devices/fleet.h"
+#include "devices/login.h"
+#include "devices/pairing.h"
+#include "devices/reports.h"
+
+namespace curvet {
+namespace {
+
+using devices::Suite;
+
+void SetDevice(v1::Device* out, const store::Device& device) {
+  out->set_id(device.id);
+  out->set_subject(device.subject);
+  out->set_suite(device.suite);
+  out->set_public_key(device.public_key);
+  out->set_state(device.revoke_time != store::kNever   ? v1::Device::STATE_REVOKED
+                 : device.expire_time != store::kNever ? v1::Device::STATE_PENDING
+                                                       : v1::Device::STATE_ACTIVE);
+  SetTimestamp(out->mutable_create_time(), device.create_time);
+  if (device.last_login_time != store::kNever) {
+    SetTimestamp(out->mutable_last_login_time(), device.last_login_time);
+  }
+  if (device.last_failure_time != store::kNever) {
+    SetTimestamp(out->mutable_last_failure_time(), device.last_failure_time);
+  }
+  out->set_last_failure_reason(device.last_failure_reason);
+  out->set_server_key_version(device.server_key_version);
+  out->set_key_rotation_pending(device.rotate_key);
+  out->set_report_public_key(device.report_key);
+}
+
+void SetServerKey(v1::ServerKey* out, const devices::ServerKey& key) {
+  out->set_suite(std::string(key.suite.name));
+  out->set_version(key.version);
+  out->set_public_key(key.public_key());
+}
+
+template <typename Response>
+absl::StatusOr<Response> WithDevice(const absl::StatusOr<store::Device>& device) {
+  RETURN_IF_ERROR(device.status());
+  Response response;
+  SetDevice(response.mutable_device(), *device);
+  return response;
+}
+
+template <typename Response>
+absl::StatusOr<Response> WithStep(const absl::StatusOr<devices::Step>& step) {
+  RETURN_IF_ERROR(step.status());
+  Response response;
+  response.set_flow_id(step->flow_id);
+  response.set_message(step->message);
+  return response;
+}
+
+class DeviceService final : public Service {
+ public:
+  DeviceService(store::Store& store, const Sessions& sessions, const Limits& limits)
+      : store_(store),
+        login_(store, sessions, limits),
+        pairing_(store, limits),
+        max_page_(limits.page_items) {}
+
+  void Register(MethodTable& table) override {
+    const auto add = [&](const char* name, Queue queue, auto handler) {
+      table.Add(std::string("DeviceService/") + name, queue, this, handler);
+    };
+    add("EnrollDevices", Queue::kSlow, &DeviceService::EnrollDevices);
+    add("CreatePairingCode", Queue::kSlow, &DeviceService::CreatePairingCode);
+    add("GetDevice", Queue::kSigning, &DeviceService::GetDevice);
+    add("ListDevices", Queue::kSlow, &DeviceService::ListDevices);
+    add("RevokeDevice", Queue::kSlow, &DeviceService::RevokeDevice);
+    add("DeleteDevice", Queue::kSlow, &DeviceService::DeleteDevice);
+    add("RotateDeviceKey", Queue::kSlow, &DeviceService::RotateDeviceKey);
+    add("ListServerKeys", Queue::kSlow, &DeviceService::ListServerKeys);
+    add("RotateServerKey", Queue::kSlow, &DeviceService::RotateServerKey);
+    add("RetireServerKey", Queue::kSlow, &DeviceService::RetireServerKey);
+    add("VerifyReports", Queue::kSlow, &DeviceService::VerifyReports);
+    add("StartLogin", Queue::kAnonymous, &DeviceService::StartLogin);
+    add("FinishLogin", Queue::kAnonymous, &DeviceService::FinishLogin);
+    add("Exchange", Queue::kAnonymous, &DeviceService::Exchange);
+    add("StartPairing", Queue::kAnonymous, &DeviceService::StartPairing);
+    add("FinishPairing", Queue::kAnonymous, &DeviceService::FinishPairing);
+  }
+
+ private:
+  absl::StatusOr<v1::EnrollDevicesResponse> EnrollDevices(const Caller& caller,
+                                                          const v1::EnrollDevicesRequest& request) {
+    ASSIGN_OR_RETURN(const Suite suite, Suite::Named(request.suite()));
+    std::vector<devices::Enrollment> items;
+    for (const auto& item : request.devices()) items.push_back({item.id(), item.public_key()});
+    ASSIGN_OR_RETURN(const auto enrolled, devices::Enroll(store_, caller, suite, items));
+    v1::EnrollDevicesResponse response;
+    SetServerKey(response.mutable_server_key(), enrolled.server_key);
+    response.set_realm(store_.realm());
+    response.set_added(enrolled.added);
+    return response;
+  }
+
+  absl::StatusOr<v1::CreatePairingCodeResponse> CreatePairingCode(
+      const Caller& caller, const v1::CreatePairingCodeRequest& request) {
+    ASSIGN_OR_RETURN(const Suite suite, Suite::Named(request.suite()));
+    ASSIGN_OR_RETURN(const auto slot, pairing_.CreateCode(caller, suite, request.id()));
+    v1::CreatePairingCodeResponse response;
+    response.set_slot(slot.slot);
+    response.set_code(std::string(slot.secret));
+    response.set_realm(store_.realm());
+    SetTimestamp(response.mutable_expire_time(), slot.expire_time);
+    return response;
+  }
+
+  absl::StatusOr<v1::GetDeviceResponse> GetDevice(const Caller&,
+                                                  const v1::GetDeviceRequest& request) {
+    return WithDevice<v1::GetDeviceResponse>(devices::Get(store_, request.id()));
+  }
+
+  absl::StatusOr<v1::ListDevicesResponse> ListDevices(const Caller&,
+                                                      const v1::ListDevicesRequest& request) {
+    RETURN_IF_ERROR(CheckLimit("page_size", request.page_size(), "page_items", max_page_));
+    const size_t size = request.page_size() != 0 ? request.page_size() : max_page_;
+    std::string after;
+    if (!absl::WebSafeBase64Unescape(request.page_token(), &after) ||
+        (!after.empty() && !devices::CheckId("", after).ok())) {
+      return InvalidField("page_token", "must come from the previous page");
+    }
+    ASSIGN_OR_RETURN(auto found, devices::List(store_, after, size + 1));
+    v1::ListDevicesResponse response;
+    if (found.size() > size) {
+      found.pop_back();
+      response.set_next_page_token(Base64Url(found.back().id));
+    }
+    for (const store::Device& device : found) SetDevice(response.add_devices(), device);
+    return response;
+  }
+
+  absl::StatusOr<v1::RevokeDeviceResponse> RevokeDevice(const Caller& caller,
+                                                        const v1::RevokeDeviceRequest& request) {
+    return WithDevice<v1::RevokeDeviceResponse>(devices::Revoke(store_, caller, request.id()));
+  }
+
+  absl::StatusOr<v1::DeleteDeviceResponse> DeleteDevice(const Caller& caller,
+                                                        const v1::DeleteDeviceRequest& request) {
+    RETURN_IF_ERROR(devices::Delete(store_, caller, request.id()));
+    return v1::DeleteDeviceResponse();
+  }
+
+  absl::StatusOr<v1::RotateDeviceKeyResponse> RotateDeviceKey(
+      const Caller& caller, const v1::RotateDeviceKeyRequest& request) {
+    return WithDevice<v1::RotateDeviceKeyResponse>(
+        devices::RequestRotation(store_, caller, request.id()));
+  }
+
+  absl::StatusOr<v1::ListServerKeysResponse> ListServerKeys(
+      const Caller&, const v1::ListServerKeysRequest& request) {
+    ASSIGN_OR_RETURN(const Suite suite, Suite::Named(request.suite()));
+    ASSIGN_OR_RETURN(const auto uses, devices::ListServerKeys(store_, suite));
+    v1::ListServerKeysResponse response;
+    for (const devices::ServerKeyUse& use : uses) {
+      v1::ServerKeyUse* item = response.add_keys();
+      SetServerKey(item->mutable_server_key(), use.key);
+      item->set_devices(use.devices);
+    }
+    response.set_realm(store_.realm());
+    return response;
+  }
+
+  absl::StatusOr<v1::RotateServerKeyResponse> RotateServerKey(
+      const Caller& caller, const v1::RotateServerKeyRequest& request) {
+    ASSIGN_OR_RETURN(const Suite suite, Suite::Named(request.suite()));
+    ASSIGN_OR_RETURN(const auto key, devices::RotateServerKey(store_, caller, suite));
+    v1::RotateServerKeyResponse response;
+    SetServerKey(response.mutable_server_key(), key);
+    return response;
+  }
+
+  absl::StatusOr<v1::RetireServerKeyResponse> RetireServerKey(
+      const Caller& caller, const v1::RetireServerKeyRequest& request) {
+    ASSIGN_OR_RETURN(const Suite suite, Suite::Named(request.suite()));
+    RETURN_IF_ERROR(
+        devices::RetireServerKey(store_, caller, suite, request.version(), request.force()));
+    return v1::RetireServerKeyResponse();
+  }
+
+  absl::StatusOr<v1::VerifyReportsResponse> VerifyReports(const Caller&,
+                                                          const v1::VerifyReportsRequest& request) {
+    const std::vector<std::string_view> reports(request.reports().begin(), request.reports().end());
+    ASSIGN_OR_RETURN(const auto results, devices::VerifyReports(store_, reports));
+    v1::VerifyReportsResponse response;
+    for (const absl::StatusOr<devices::Report>& result : results) {
+      if (!result.ok()) {
+        SetItemError(response.add_results()->mutable_error(), result.status());
+        continue;
+      }
+      v1::Report* report = response.add_results()->mutable_report();
+      report->set_device_id(result->device_id);
+      report->set_counter(result->counter);
+      report->set_payload(std::string(result->payload));
+    }
+    return response;
+  }
+
+  absl::StatusOr<v1::StartDeviceLoginResponse> StartLogin(
+      const Caller&, const v1::StartDeviceLoginRequest& request) {
+    ASSIGN_OR_RETURN(const Suite suite, Suite::Named(request.suite()));
+    return WithStep<v1::StartDeviceLoginResponse>(
+        login_.Start(suite, request.server_key_hint(), request.message()));
+  }
+
+  absl::StatusOr<v1::FinishDeviceLoginResponse> FinishLogin(
+      const Caller&, const v1::FinishDeviceLoginRequest& request) {
+    return WithStep<v1::FinishDeviceLoginResponse>(
+        login_.Finish(request.flow_id(), request.message()));
+  }
+
+  absl::StatusOr<v1::ExchangeResponse> Exchange(const Caller&, const v1::ExchangeRequest& request) {
+    return WithStep<v1::ExchangeResponse>(login_.Exchange(request.flow_id(), request.message()));
+  }
+
+  absl::StatusOr<v1::StartPairingResponse> StartPairing(const Caller&,
+                                                        const v1::StartPairingRequest& request) {
+    ASSIGN_OR_RETURN(const Suite suite, Suite::Named(request.suite()));
+    ASSIGN_OR_RETURN(const auto answer,
+                     pairing_.Start(suite, {request.slot(), request.session_id(), request.share(),
+                                            request.public_key()}));
+    v1::StartPairingResponse response;
+    response.set_flow_id(answer.flow_id);
+    response.set_share(answer.share);
+    response.set_server_public_key(answer.server_public_key);
+    return response;
+  }
+
+  absl::StatusOr<v1::FinishPairingResponse> FinishPairing(const Caller&,
+                                                          const v1::FinishPairingRequest& request) {
+    v1::FinishPairingResponse response;
+    ASSIGN_OR_RETURN(*response.mutable_tag(), pairing_.Finish(request.flow_id(), request.tag()));
+    return response;
+  }
+
+  store::Store& store_;
+  const devices::Login login_;
+  const devices::Pairing pairing_;
+  const uint32_t max_page_;
+};
+
+}  // namespace
+
+std::unique_ptr<Service> NewDeviceService(store::Store& store, const Sessions& sessions,
+                                          const Limits& limits) {
+  return std::make_unique<DeviceService>(store, sessions, limits);
+}
+
+}  // namespace curvet

@@ -1,0 +1,280 @@
+#include "devices/login.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "curvet/curve9767.h"
+#include "curvet/device_wire.h"
+#include "curvet/noise.h"
+#include "devices/fleet.h"
+#include "store/flows.h"
+
+namespace curvet::devices {
+namespace {
+
+using store::Device;
+using store::Transaction;
+
+// Encode({suite, Noise state, server key version}), and for a channel the device's ID, its subject
+// and its count of logins in place of the version.
+constexpr std::string_view kHandshakeFlow = "device-handshake", kChannelFlow = "device-channel";
+constexpr absl::Duration kLongestChannel = absl::Hours(24);
+
+static_assert(store::kFlowIdSize == CURVET_WIRE_FLOW_ID_SIZE);
+
+struct Noise {
+  Noise() = default;
+  Noise(const Noise&) = delete;
+  ~Noise() { curvet_wipe(&state, sizeof state); }
+
+  Secret Save() const {
+    Secret saved(CURVET_NOISE_SAVED_SIZE, '\0');
+    curvet_noise_save(Out(saved), &state);
+    return saved;
+  }
+
+  curvet_noise state{};
+};
+
+absl::Status Explain(curvet_status status) {
+  if (status == CURVET_OK) return absl::OkStatus();
+  if (status == CURVET_BAD_POINT) return InvalidPoint("message");
+  if (status == CURVET_BAD_ARGUMENT) return InvalidField("message", "is too short or too long");
+  return Error(absl::StatusCode::kUnauthenticated, "HANDSHAKE_FAILED",
+               "the message does not decrypt: it is damaged, replayed, or for another realm or "
+               "server key",
+               "message");
+}
+
+absl::Status ChannelClosed() {
+  return Error(absl::StatusCode::kUnauthenticated, "CHANNEL_CLOSED",
+               "the channel is closed; log in again");
+}
+
+std::string Record(curvet_record_type type, std::string_view value = {}) {
+  std::string record(CURVET_WIRE_RECORD_HEADER_SIZE, '\0');
+  curvet_wire_start_record(Out(record), type, value.size());
+  return record.append(value);
+}
+
+std::optional<std::string_view> FindRecord(std::string_view records, curvet_record_type type) {
+  size_t size;
+  const uint8_t* value = curvet_wire_find_record(&size, In(records), records.size(), type);
+  if (value == nullptr) return std::nullopt;
+  return records.substr(value - In(records), size);
+}
+
+std::string UnixSeconds(absl::Time time) {
+  std::string bytes;
+  for (int shift = 0; shift < 64; shift += 8) bytes += absl::ToUnixSeconds(time) >> shift & 0xFF;
+  return bytes;
+}
+
+}  // namespace
+
+// One message from a device and its answer, in the transaction that spends the flow.
+class Login::Turn {
+ public:
+  using Handler = absl::Status (Turn::*)(store::FieldReader& flow, std::string_view message);
+
+  // A refusal commits too, so that the flow is spent and the device's row can record it.
+  static absl::StatusOr<Step> Run(const Login& login, std::string_view kind,
+                                  std::string_view flow_id, std::string_view message,
+                                  Handler handler) {
+    absl::StatusOr<Step> verdict;
+    RETURN_IF_ERROR(login.store_.Write([&](Transaction& tx) -> absl::Status {
+      ASSIGN_OR_RETURN(const Secret flow, store::SpendFlow(tx, kind, flow_id));
+      Turn turn(login, tx);
+      verdict = turn.Answer(flow, message, handler);
+      if (verdict.ok()) return absl::OkStatus();
+      const std::string reason = ReasonOf(verdict.status());
+      return reason.empty() ? verdict.status() : turn.RecordFailure(reason);
+    }));
+    return verdict;
+  }
+
+  absl::Status FinishHandshake(store::FieldReader& flow, std::string_view message) {
+    std::string key(CURVET_SUITE_KEY_SIZE, '\0'), records(message.size(), '\0');
+    RETURN_IF_ERROR(Explain(curvet_noise_read_third(Out(key), Out(records), &noise_.state,
+                                                    In(message), message.size())));
+    records.resize(message.size() - CURVET_NOISE_THIRD_OVERHEAD);
+    ASSIGN_OR_RETURN(std::optional<Device> found, store::FindDeviceByKey(tx_, key));
+    if (!found || found->suite != suite_.name || found->report_key == key) return DeviceUnknown();
+    device_ = stored_ = *std::move(found);
+    RETURN_IF_ERROR(CheckAllowed(tx_, device_));
+
+    if (key == device_.next_public_key) {
+      device_.public_key = std::exchange(device_.next_public_key, "");
+      device_.rotate_key = false;
+      Audit("device.rotate");
+    }
+    device_.expire_time = store::kNever;
+    device_.last_login_time = tx_.now();
+    device_.server_key_version = flow.Int();
+    ++device_.logins;
+
+    AddToken();
+    ASSIGN_OR_RETURN(const std::vector<ServerKey> keys, ReadServerKeys(tx_, suite_));
+    if (device_.server_key_version != keys.back().version) {
+      reply_ += Record(CURVET_RECORD_SERVER_KEY, keys.back().public_key());
+    }
+    if (device_.rotate_key) reply_ += Record(CURVET_RECORD_WANT_DEVICE_KEY);
+    if (device_.report_key.empty()) reply_ += Record(CURVET_RECORD_WANT_REPORT_KEY);
+    return Obey(records);
+  }
+
+  absl::Status ContinueChannel(store::FieldReader& flow, std::string_view message) {
+    ASSIGN_OR_RETURN(std::optional<Device> found, store::FindDevice(tx_, flow.Bytes()));
+    if (!found || found->subject != flow.Bytes()) return DeviceUnknown();
+    // A bridge that held back a new key from an older channel could otherwise lock the device out.
+    if (found->logins != flow.Int() || tx_.now() - found->last_login_time > kLongestChannel) {
+      return ChannelClosed();
+    }
+    device_ = stored_ = *std::move(found);
+    std::string records(message.size(), '\0');
+    RETURN_IF_ERROR(
+        Explain(curvet_noise_decrypt(Out(records), &noise_.state, In(message), message.size())));
+    records.resize(message.size() - CURVET_NOISE_CHANNEL_OVERHEAD);
+    RETURN_IF_ERROR(CheckAllowed(tx_, device_));
+    return Obey(records);
+  }
+
+ private:
+  Turn(const Login& login, Transaction& tx) : login_(login), tx_(tx) {}
+
+  absl::StatusOr<Step> Answer(std::string_view state, std::string_view message, Handler handler) {
+    store::FieldReader flow(state);
+    ASSIGN_OR_RETURN(suite_, Suite::Named(flow.Bytes()));
+    const std::string_view saved = flow.Bytes();
+    if (saved.size() != CURVET_NOISE_SAVED_SIZE ||
+        curvet_noise_load(&noise_.state, suite_.core, In(saved)) != CURVET_OK) {
+      return ChannelClosed();  // by a later version of the server
+    }
+    RETURN_IF_ERROR((this->*handler)(flow, message));
+
+    Step step{"", std::string(reply_.size() + CURVET_NOISE_CHANNEL_OVERHEAD, '\0')};
+    if (step.message.size() > CURVET_WIRE_MAX_MESSAGE_SIZE) {
+      return Error(absl::StatusCode::kFailedPrecondition, "TOKEN_TOO_LARGE",
+                   "the token does not fit a device; shorten the token issuer or audience");
+    }
+    RETURN_IF_ERROR(
+        Explain(curvet_noise_encrypt(Out(step.message), &noise_.state, In(reply_), reply_.size())));
+    RETURN_IF_ERROR(store::SaveDevice(tx_, device_));
+    const Secret next =
+        store::Encode({suite_.name, noise_.Save(), device_.id, device_.subject, device_.logins});
+    ASSIGN_OR_RETURN(step.flow_id, store::StartFlow(tx_, kChannelFlow, next,
+                                                    login_.limits_.login_token_lifetime));
+    return step;
+  }
+
+  absl::Status RecordFailure(const std::string& reason) {
+    if (stored_.id.empty()) return absl::OkStatus();
+    tx_.changes.clear();
+    stored_.last_failure_time = tx_.now();
+    stored_.last_failure_reason = reason;
+    return store::SaveDevice(tx_, stored_);
+  }
+
+  absl::Status Obey(std::string_view records) {
+    if (!curvet_wire_check_records(In(records), records.size())) {
+      return InvalidField("message", "must hold whole records");
+    }
+    std::string accepted;
+    if (FindRecord(records, CURVET_RECORD_WANT_TOKEN)) {
+      AddToken();
+      accepted += CURVET_RECORD_WANT_TOKEN;
+    }
+    if (const auto key = FindRecord(records, CURVET_RECORD_DEVICE_KEY); key && device_.rotate_key) {
+      RETURN_IF_ERROR(suite_.CheckKey("message", *key));
+      RETURN_IF_ERROR(CheckKeyIsFree(tx_, "message", *key));
+      device_.next_public_key = *key;
+      accepted += CURVET_RECORD_DEVICE_KEY;
+    }
+    if (const auto value = FindRecord(records, CURVET_RECORD_REPORT_KEY);
+        value && device_.report_key.empty()) {
+      RETURN_IF_ERROR(RegisterReportKey(*value));
+      accepted += CURVET_RECORD_REPORT_KEY;
+    }
+    if (!accepted.empty()) reply_ += Record(CURVET_RECORD_ACCEPTED, accepted);
+    return absl::OkStatus();
+  }
+
+  absl::Status RegisterReportKey(std::string_view value) {
+    uint8_t hash[CURVET_NOISE_HASH_SIZE], digest[CURVET_WIRE_DIGEST_SIZE];
+    RETURN_IF_ERROR(Explain(curvet_noise_handshake_hash(hash, &noise_.state)));
+    const std::string& realm = login_.store_.realm();
+    curvet_wire_key_proof_digest(digest, realm.data(), realm.size(), hash);
+    const std::string_view key = value.substr(0, CURVET_CURVE9767_POINT_SIZE);
+    if (value.size() != CURVET_CURVE9767_POINT_SIZE + CURVET_CURVE9767_SIGNATURE_SIZE ||
+        curvet_curve9767_verify_vartime(In(value) + key.size(), In(key),
+                                        CURVET_CURVE9767_OID_SHA3_256, digest,
+                                        sizeof digest) != CURVET_OK) {
+      return Error(absl::StatusCode::kInvalidArgument, "SIGNATURE_INVALID",
+                   "the report key's proof does not verify", "message");
+    }
+    RETURN_IF_ERROR(CheckKeyIsFree(tx_, "message", key));
+    if (key == device_.next_public_key) return InvalidField("message", "holds one key twice");
+    device_.report_key = key;
+    Audit("device.register_report_key");
+    return absl::OkStatus();
+  }
+
+  void AddToken() {
+    if (FindRecord(reply_, CURVET_RECORD_TOKEN)) return;
+    const Session session = login_.sessions_.Issue(device_.subject, {"swk"}, tx_.now(), device_.id);
+    reply_ += Record(CURVET_RECORD_TOKEN, session.token);
+    reply_ += Record(CURVET_RECORD_TIME, UnixSeconds(tx_.now()) + UnixSeconds(session.expire_time));
+  }
+
+  void Audit(const char* action) { tx_.Audit({device_.subject, action, device_.id, ""}); }
+
+  const Login& login_;
+  Transaction& tx_;
+  Suite suite_{};
+  Noise noise_;
+  Device stored_;  // as it was found; no ID until then
+  Device device_;  // with this turn's changes
+  Secret reply_;
+};
+
+absl::StatusOr<Step> Login::Start(const Suite& suite, std::string_view server_key_hint,
+                                  std::string_view message) const {
+  RETURN_IF_ERROR(CheckRealm(store_));
+  if (!server_key_hint.empty() && server_key_hint.size() != CURVET_WIRE_KEY_HINT_SIZE) {
+    return InvalidField("server_key_hint", "must be empty or 4 bytes");
+  }
+  ASSIGN_OR_RETURN(const std::vector<ServerKey> keys,
+                   store_.ReadValue([&](Transaction& tx) { return ReadServerKeys(tx, suite); }));
+  const auto key = std::find_if(keys.rbegin(), keys.rend(), [&](const ServerKey& candidate) {
+    return candidate.public_key().starts_with(server_key_hint);
+  });
+  if (key == keys.rend()) return ServerKeyNotFound("server_key_hint");
+
+  uint8_t prologue[CURVET_WIRE_MAX_CONTEXT_SIZE];
+  const size_t prologue_size =
+      curvet_wire_login_context(prologue, store_.realm().data(), store_.realm().size());
+  Noise noise;
+  curvet_noise_init(&noise.state, suite.core, prologue, prologue_size, nullptr);
+  std::string ignored_payload(message.size(), '\0');
+  RETURN_IF_ERROR(Explain(curvet_noise_read_first(Out(ignored_payload), &noise.state, key->core(),
+                                                  In(message), message.size())));
+  Step step{"", std::string(CURVET_NOISE_SECOND_OVERHEAD, '\0')};
+  RETURN_IF_ERROR(Explain(curvet_noise_write_second(
+      Out(step.message), &noise.state, In(RandomSecret(CURVET_SUITE_KEY_SIZE)), nullptr, 0)));
+
+  const Secret flow = store::Encode({suite.name, noise.Save(), key->version});
+  ASSIGN_OR_RETURN(step.flow_id, store_.WriteValue([&](Transaction& tx) {
+    return store::StartFlow(tx, kHandshakeFlow, flow, limits_.flow_lifetime);
+  }));
+  return step;
+}
+
+absl::StatusOr<Step> Login::Finish(std::string_view flow_id, std::string_view message) const {
+  return Turn::Run(*this, kHandshakeFlow, flow_id, message, &Turn::FinishHandshake);
+}
+
+absl::StatusOr<Step> Login::Exchange(std::string_view flow_id, std::string_view message) const {
+  return Turn::Run(*this, kChannelFlow, flow_id, message, &Turn::ContinueChannel);
+}
+
+}  // namespace curvet::devices

@@ -1,0 +1,81 @@
+#include "devices/reports.h"
+
+#include <map>
+
+#include "base/errors.h"
+#include "curvet/curve9767.h"
+#include "curvet/device_wire.h"
+#include "devices/counter_set.h"
+#include "devices/fleet.h"
+
+namespace curvet::devices {
+namespace {
+
+std::string_view KeyOf(std::string_view report) {
+  return report.substr(CURVET_REPORT_KEY_OFFSET, CURVET_CURVE9767_POINT_SIZE);
+}
+
+// Checks the report under the key that it carries, whoever's that is.
+absl::StatusOr<Report> Parse(std::string_view report, std::string_view realm) {
+  if (report.size() < CURVET_REPORT_OVERHEAD ||
+      report.size() > CURVET_REPORT_OVERHEAD + CURVET_REPORT_MAX_PAYLOAD_SIZE ||
+      report[0] != CURVET_REPORT_VERSION) {
+    return Error(absl::StatusCode::kInvalidArgument, "REPORT_MALFORMED",
+                 "the report is too short, too long, or of an unknown version");
+  }
+  const size_t signed_size = report.size() - CURVET_CURVE9767_SIGNATURE_SIZE;
+  uint8_t digest[CURVET_WIRE_DIGEST_SIZE];
+  curvet_wire_report_digest(digest, realm.data(), realm.size(), In(report), signed_size);
+  if (curvet_curve9767_verify_vartime(In(report) + signed_size, In(KeyOf(report)),
+                                      CURVET_CURVE9767_OID_SHA3_256, digest,
+                                      sizeof digest) != CURVET_OK) {
+    return Error(absl::StatusCode::kInvalidArgument, "SIGNATURE_INVALID",
+                 "the report was changed, or signed for another realm");
+  }
+  uint64_t counter = 0;
+  for (int i = 7; i >= 0; --i)
+    counter = counter << 8 | In(report)[CURVET_REPORT_COUNTER_OFFSET + i];
+  return Report{"", counter, report.substr(0, signed_size).substr(CURVET_REPORT_PAYLOAD_OFFSET)};
+}
+
+// Accepts the reports at `indexes`, which are all signed by `key`, or replaces each with an error.
+absl::Status Accept(store::Transaction& tx, std::string_view key, std::span<const size_t> indexes,
+                    std::vector<absl::StatusOr<Report>>& results) {
+  ASSIGN_OR_RETURN(std::optional<store::Device> device, store::FindDeviceByKey(tx, key));
+  const absl::Status allowed =
+      device && device->report_key == key ? CheckAllowed(tx, *device) : DeviceUnknown();
+  if (!allowed.ok()) {
+    for (const size_t i : indexes) results[i] = allowed;
+    return absl::OkStatus();
+  }
+  CounterSet seen(device->report_counters);
+  for (const size_t i : indexes) {
+    results[i]->device_id = device->id;
+    if (seen.Insert(results[i]->counter)) continue;
+    results[i] = Error(absl::StatusCode::kAlreadyExists, "REPORT_REPLAYED",
+                       "the report was accepted before, or is too old for the server to tell");
+  }
+  device->report_counters = seen.Encode();
+  return store::SaveDevice(tx, *device);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<absl::StatusOr<Report>>> VerifyReports(
+    store::Store& store, std::span<const std::string_view> reports) {
+  RETURN_IF_ERROR(CheckRealm(store));
+  std::vector<absl::StatusOr<Report>> parsed, results;
+  std::map<std::string_view, std::vector<size_t>> by_key;
+  for (const std::string_view report : reports) {
+    parsed.push_back(Parse(report, store.realm()));
+    if (parsed.back().ok()) by_key[KeyOf(report)].push_back(parsed.size() - 1);
+  }
+  RETURN_IF_ERROR(store.Write([&](store::Transaction& tx) -> absl::Status {
+    results = parsed;
+    for (const auto& [key, indexes] : by_key) RETURN_IF_ERROR(Accept(tx, key, indexes, results));
+    return absl::OkStatus();
+  }));
+  return results;
+}
+
+}  // namespace curvet::devices

@@ -1,0 +1,107 @@
+#include "store/devices.h"
+
+#include "base/errors.h"
+
+// In the order of the table, and of Select.
+#define DEVICE_COLUMNS                                                                          \
+  "id, subject, suite, public_key, next_public_key, report_key, report_counters, rotate_key, "  \
+  "server_key_version, logins, epoch, create_time, expire_time, revoke_time, last_login_time, " \
+  "last_failure_time, last_failure_reason, tag"
+#define SELECT_DEVICES \
+  "SELECT " DEVICE_COLUMNS " FROM devices WHERE (expire_time IS NULL OR expire_time > $1) AND "
+
+namespace curvet::store {
+namespace {
+
+Secret TaggedFields(const Device& d) {
+  return Encode({"devices", d.id, d.subject, d.suite, d.public_key, d.next_public_key, d.report_key,
+                 d.report_counters, int64_t{d.rotate_key}, d.server_key_version, d.logins, d.epoch,
+                 d.expire_time, d.revoke_time});
+}
+
+absl::StatusOr<std::vector<Device>> Select(Transaction& tx, const char* sql, Params params) {
+  std::vector<std::string> tags;
+  ASSIGN_OR_RETURN(std::vector<Device> devices, tx.sql.All(sql, params, [&](const Row& row) {
+    tags.push_back(row.String(17));
+    return Device{row.String(0), row.String(1), row.String(2), row.String(3), row.String(4),
+                  row.String(5), row.String(6), row.Flag(7),   row.Int(8),    row.Int(9),
+                  row.Int(10),   row.Time(11),  row.Time(12),  row.Time(13),  row.Time(14),
+                  row.Time(15),  row.String(16)};
+  }));
+  for (size_t i = 0; i < devices.size(); ++i) {
+    RETURN_IF_ERROR(tx.keyring.CheckTag(tags[i], TaggedFields(devices[i])));
+  }
+  return devices;
+}
+
+// A key that is still listed under an expired device passes to its new owner.
+absl::Status IndexKeys(Transaction& tx, const Device& d) {
+  RETURN_IF_ERROR(tx.sql.Execute(
+      "DELETE FROM device_public_keys WHERE device_id = $1 AND public_key NOT IN ($2, $3, $4)",
+      {d.id, Blob{d.public_key}, Blob{d.next_public_key}, Blob{d.report_key}}));
+  for (const std::string* key : {&d.public_key, &d.next_public_key, &d.report_key}) {
+    if (key->empty()) continue;
+    RETURN_IF_ERROR(tx.sql.Execute(
+        "INSERT INTO device_public_keys (public_key, device_id) VALUES ($1, $2) ON CONFLICT "
+        "(public_key) DO UPDATE SET device_id = $2 WHERE device_public_keys.device_id <> $2",
+        {Blob{*key}, d.id}));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Device>> FindDevice(Transaction& tx, std::string_view id) {
+  ASSIGN_OR_RETURN(std::vector<Device> found, Select(tx, SELECT_DEVICES "id = $2", {tx.now(), id}));
+  if (found.empty()) return std::nullopt;
+  return std::move(found[0]);
+}
+
+absl::StatusOr<std::optional<Device>> FindDeviceByKey(Transaction& tx,
+                                                      std::string_view public_key) {
+  ASSIGN_OR_RETURN(std::vector<Device> found,
+                   Select(tx,
+                          SELECT_DEVICES
+                          "$2 IN (public_key, next_public_key, report_key) AND id = "
+                          "(SELECT device_id FROM device_public_keys AS k WHERE k.public_key = $2)",
+                          {tx.now(), Blob{public_key}}));
+  if (found.empty()) return std::nullopt;
+  return std::move(found[0]);
+}
+
+absl::StatusOr<std::vector<Device>> ListDevices(Transaction& tx, std::string_view after_id,
+                                                int64_t limit) {
+  return Select(tx, SELECT_DEVICES "id > $2 ORDER BY id LIMIT $3", {tx.now(), after_id, limit});
+}
+
+absl::Status SaveDevice(Transaction& tx, const Device& d) {
+  RETURN_IF_ERROR(tx.sql.Execute(
+      "INSERT INTO devices (" DEVICE_COLUMNS
+      ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, "
+      "$11, $12, $13, $14, $15, $16, $17, $18) ON CONFLICT (id) DO UPDATE SET subject = $2, "
+      "suite = $3, public_key = $4, next_public_key = $5, report_key = $6, report_counters = $7, "
+      "rotate_key = $8, server_key_version = $9, logins = $10, epoch = $11, create_time = $12, "
+      "expire_time = $13, revoke_time = $14, last_login_time = $15, last_failure_time = $16, "
+      "last_failure_reason = $17, tag = $18",
+      {d.id, d.subject, d.suite, Blob{d.public_key}, Blob{d.next_public_key}, Blob{d.report_key},
+       Blob{d.report_counters}, int64_t{d.rotate_key}, d.server_key_version, d.logins, d.epoch,
+       d.create_time, d.expire_time, d.revoke_time, d.last_login_time, d.last_failure_time,
+       d.last_failure_reason, Blob{tx.keyring.Tag(TaggedFields(d))}}));
+  return IndexKeys(tx, d);
+}
+
+absl::Status DeleteDevice(Transaction& tx, std::string_view id) {
+  return tx.sql.Execute("DELETE FROM devices WHERE id = $1", {id});
+}
+
+absl::StatusOr<std::map<int64_t, int64_t>> CountDevicesByServerKey(Transaction& tx,
+                                                                   std::string_view suite) {
+  std::map<int64_t, int64_t> counts;
+  RETURN_IF_ERROR(tx.sql.Query(
+      "SELECT server_key_version, COUNT(*) FROM devices WHERE suite = $1 AND revoke_time IS NULL "
+      "AND (expire_time IS NULL OR expire_time > $2) GROUP BY server_key_version",
+      {suite, tx.now()}, [&](const Row& row) { counts[row.Int(0)] = row.Int(1); }));
+  return counts;
+}
+
+}  // namespace curvet::store
