@@ -23,6 +23,7 @@ if(EMSCRIPTEN)
 endif()
 
 add_subdirectory(core)
+add_subdirectory(clients/device)
 
 if(EMSCRIPTEN)
   add_subdirectory(wasm)

@@ -1,0 +1,42 @@
+add_library(curvet_device STATIC
+  src/device.c src/frame.c src/image.c src/link.c src/login.c src/pair.c src/random.c src/report.c
+  src/storage.c src/table.c)
+add_library(curvet::device ALIAS curvet_device)
+set_target_properties(curvet_device PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)
+target_include_directories(curvet_device PUBLIC include PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+target_compile_options(curvet_device PRIVATE -ffreestanding -Wshadow -Wvla -Wmissing-prototypes)
+target_link_libraries(curvet_device PUBLIC curvet::core)
+
+# A project that embeds the library gets none of the example programs.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+add_library(device_console STATIC EXCLUDE_FROM_ALL firmware/console.c firmware/console_signing.c)
+target_include_directories(device_console PUBLIC firmware)
+target_link_libraries(device_console PUBLIC curvet::device)
+
+# firmware(NAME BOARD [FILE...]) leaves NAME.elf at the top of the build tree.
+function(firmware name board)
+  set(here ${CMAKE_CURRENT_SOURCE_DIR})
+  add_executable(${name} firmware/start.c boards/${board}/board.c ${ARGN})
+  target_link_libraries(${name} PRIVATE device_console)
+  target_link_options(${name} PRIVATE -L${here}/firmware -T${here}/boards/${board}/memory.ld)
+  set_target_properties(${name} PROPERTIES
+    SUFFIX .elf
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}
+    LINK_DEPENDS "${here}/firmware/sections.ld;${here}/boards/${board}/memory.ld")
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "armv6m")
+  # Their time goes to the core, so these are built for size.
+  target_compile_options(curvet_device PRIVATE -Os)
+  target_compile_options(device_console PUBLIC -Os)
+
+  firmware(microbit microbit)
+  firmware(microbit-x25519 microbit)
+  target_compile_definitions(microbit-x25519 PRIVATE FIRMWARE_X25519)
+elseif(CURVET_SERVICE)
+  add_executable(curvet-simulated-device boards/pc/link.c boards/pc/main.c)
+  target_link_libraries(curvet-simulated-device PRIVATE device_console)
+endif()

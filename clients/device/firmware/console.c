@@ -1,0 +1,152 @@
+#include "console.h"
+
+#include <string.h>
+
+#include "board.h"
+
+enum { MAX_LINE_SIZE = 143 };
+
+static bool has_replied;
+
+static void reply(const char *text) {
+  if (!has_replied) board_console_write("ok ");
+  has_replied = true;
+  board_console_write(text);
+}
+
+void console_reply_hex(const uint8_t *bytes, size_t len) {
+  static const char DIGITS[] = "0123456789abcdef";
+  for (size_t i = 0; i < len; i++) {
+    reply((const char[]){DIGITS[bytes[i] >> 4], DIGITS[bytes[i] & 15], '\0'});
+  }
+}
+
+static char *take_word(char **arguments) {
+  char *word = *arguments, *end = word;
+  while (*end != '\0' && *end != ' ') end++;
+  while (*end == ' ') *end++ = '\0';
+  *arguments = end;
+  return word;
+}
+
+static int hex_value(char c) {
+  if (c >= '0' && c <= '9') return c - '0';
+  return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+}
+
+const uint8_t *console_take_hex(char **arguments, size_t *len) {
+  char *word = take_word(arguments);
+  uint8_t *bytes = (uint8_t *)word;
+  size_t count = 0;
+  for (; *word != '\0'; word += 2) {
+    int high = hex_value(word[0]), low = hex_value(word[1]);
+    if (high < 0 || low < 0) return NULL;
+    bytes[count++] = (uint8_t)(high << 4 | low);
+  }
+  if (*len == 0) *len = count;
+  return count == *len ? bytes : NULL;
+}
+
+static curvet_device_status seed(curvet_device *device, char *arguments) {
+  const uint8_t *bytes = console_take_hex(&arguments, &(size_t){CURVET_DEVICE_SEED_SIZE});
+  return bytes ? curvet_device_add_seed(device, bytes) : CURVET_DEVICE_BAD_ARGUMENT;
+}
+
+static curvet_device_status key(curvet_device *device, char *arguments) {
+  (void)arguments;
+  uint8_t public_key[CURVET_DEVICE_KEY_SIZE];
+  curvet_device_status status = curvet_device_make_key(public_key, device);
+  if (status == CURVET_DEVICE_OK) console_reply_hex(public_key, sizeof public_key);
+  return status;
+}
+
+static curvet_device_status trust(curvet_device *device, char *arguments) {
+  const uint8_t *bytes = console_take_hex(&arguments, &(size_t){CURVET_DEVICE_KEY_SIZE});
+  return bytes ? curvet_device_trust_server(device, bytes, arguments) : CURVET_DEVICE_BAD_ARGUMENT;
+}
+
+static curvet_device_status pair(curvet_device *device, char *arguments) {
+  const char *slot = take_word(&arguments);
+  const char *code = take_word(&arguments);
+  return curvet_device_pair(device, arguments, slot, code);
+}
+
+static curvet_device_status forget(curvet_device *device, char *arguments) {
+  (void)arguments;
+  return curvet_device_forget(device);
+}
+
+static curvet_device_status login(curvet_device *device, char *arguments) {
+  (void)arguments;
+  curvet_device_session session;
+  curvet_device_status status = curvet_device_login(&session, device);
+  if (status == CURVET_DEVICE_OK) reply(session.token);
+  return status;
+}
+
+static curvet_device_status renew(curvet_device *device, char *arguments) {
+  (void)arguments;
+  curvet_device_session session;
+  curvet_device_status status = curvet_device_renew(&session, device);
+  if (status == CURVET_DEVICE_OK) reply(session.token);
+  return status;
+}
+
+static const console_command COMMANDS[] = {
+    {"seed", seed},     {"key", key},     {"trust", trust}, {"pair", pair},
+    {"forget", forget}, {"login", login}, {"renew", renew}, {NULL, NULL},
+};
+
+static const console_command *find(const console_command *commands, const char *name) {
+  for (; commands != NULL && commands->name != NULL; commands++) {
+    size_t len = strlen(commands->name);
+    if (strlen(name) == len && curvet_equal(commands->name, name, len)) return commands;
+  }
+  return NULL;
+}
+
+static void end_reply(const curvet_device *device, curvet_device_status status) {
+  if (status != CURVET_DEVICE_OK) {
+    board_console_write("error ");
+    board_console_write(curvet_device_status_name(status));
+  } else if (!has_replied) {
+    board_console_write("ok");
+  }
+  if (status == CURVET_DEVICE_REFUSED || status == CURVET_DEVICE_BUSY) {
+    board_console_write(" ");
+    board_console_write(curvet_device_reason(device));
+  }
+  board_console_write("\n");
+  has_replied = false;
+}
+
+/* Skips empty lines, and makes one that is too long empty. Returns false at the console's end. */
+static bool read_line(char line[MAX_LINE_SIZE + 1]) {
+  size_t len = 0;
+  for (int c; (c = board_console_read()) >= 0;) {
+    if (c != '\n' && c != '\r') {
+      if (len <= MAX_LINE_SIZE) line[len++] = (char)c;
+    } else if (len != 0) {
+      break;
+    }
+  }
+  line[len <= MAX_LINE_SIZE ? len : 0] = '\0';
+  return len != 0;
+}
+
+void console_run(const curvet_device_port *port, const curvet_suite *suite,
+                 const console_command *more_commands) {
+  static curvet_device device;
+  static char line[MAX_LINE_SIZE + 1];
+  end_reply(&device, curvet_device_start(&device, port, suite));
+  while (read_line(line)) {
+    char *arguments = line;
+    const char *name = take_word(&arguments);
+    const console_command *command = find(COMMANDS, name);
+    if (command == NULL) command = find(more_commands, name);
+    curvet_device_status status =
+        command ? command->run(&device, arguments) : CURVET_DEVICE_BAD_ARGUMENT;
+    curvet_wipe(line, sizeof line); /* It may have held a seed or a code. */
+    end_reply(&device, status);
+  }
+}

@@ -1,0 +1,29 @@
+/* The example application: the library's calls as commands. Each line in gets one line out, either
+ * "ok [RESULT]" or "error STATUS [REASON]". docs/devices.md lists the commands. */
+#ifndef CURVET_FIRMWARE_CONSOLE_H
+#define CURVET_FIRMWARE_CONSOLE_H
+
+#include "curvet/device.h"
+
+/* A list of commands ends with a NULL name. `arguments` is the rest of the line. */
+typedef struct {
+  const char *name;
+  curvet_device_status (*run)(curvet_device *device, char *arguments);
+} console_command;
+
+/* Reports and firmware checks. Firmware that leaves them out needs no Curve9767 for X25519. */
+extern const console_command console_signing_commands[];
+
+/* Starts the device, says how that went, and obeys commands until the console ends.
+ * `more_commands` may be NULL. */
+void console_run(const curvet_device_port *port, const curvet_suite *suite,
+                 const console_command *more_commands);
+
+/* For commands: turns the next word of `arguments` into bytes, in place, and steps past it.
+ * Returns NULL unless it is hex of `*len` bytes; if `*len` is 0, takes any length and sets it. */
+const uint8_t *console_take_hex(char **arguments, size_t *len);
+
+/* For a command that has succeeded: gives its result. */
+void console_reply_hex(const uint8_t *bytes, size_t len);
+
+#endif

@@ -1,0 +1,35 @@
+/* Included by each board's script, which defines the regions FLASH and RAM. */
+ENTRY(reset)
+
+/* The deepest command leaves a margin of this; the budget test measures how much. */
+STACK_SIZE = 4096;
+
+SECTIONS {
+  .text : {
+    KEEP(*(.vectors))
+    *(.text .text.* .rodata .rodata.*)
+    . = ALIGN(4);
+  } > FLASH
+
+  /* The stack comes first, so that an overflow faults instead of writing over the keys. */
+  .stack (NOLOAD) : {
+    . += STACK_SIZE;
+    stack_top = .;
+  } > RAM
+
+  .data : {
+    data_start = .;
+    *(.ramcode .data .data.*)
+    . = ALIGN(4);
+    data_end = .;
+  } > RAM AT > FLASH
+  data_image = LOADADDR(.data);
+
+  .bss (NOLOAD) : {
+    bss_start = .;
+    *(.bss .bss.* COMMON)
+    bss_end = .;
+  } > RAM AT > RAM
+
+  /DISCARD/ : { *(.ARM.exidx*) }
+}

@@ -1,0 +1,72 @@
+/* One request at a time. It is sent again, unchanged, until a reply bears its sequence number; the
+ * bridge answers a repeat from memory, so the server sees each step once. */
+#include "internal.h"
+
+/* A link that never falls silent must not hold the device for ever. */
+enum { MAX_BYTES_PER_ATTEMPT = 8192, MAX_REASON_SIZE = 40 };
+
+static bool answers(const curvet_frame *reply, const curvet_frame *request) {
+  return reply->version == CURVET_FRAME_VERSION && reply->sequence == request->sequence &&
+         (reply->type == (request->type | CURVET_FRAME_REPLY) || reply->type == CURVET_FRAME_BUSY ||
+          reply->type == CURVET_FRAME_REFUSED);
+}
+
+static bool await(curvet_frame *reply, curvet_frame_reader *reader, const device_state *d,
+                  const curvet_frame *request) {
+  for (int count = 0; count < MAX_BYTES_PER_ATTEMPT; count++) {
+    d->progress.call(d->progress.context);
+    int byte = d->port->receive(d->port->context);
+    if (byte < 0) break;
+    if (curvet_frame_read(reply, reader, (uint8_t)byte) && answers(reply, request)) return true;
+  }
+  return false;
+}
+
+/* Moves the reason to the start of the buffer, as far as it is safe to print. */
+static void keep_reason(device_state *d, const curvet_frame *reply) {
+  size_t len = 0;
+  for (; len < reply->body_len && len < MAX_REASON_SIZE; len++) {
+    uint8_t c = reply->body[len];
+    if (c <= ' ' || c > '~') break;
+    d->reply[len] = c;
+  }
+  d->reply[len] = '\0';
+  d->has_reason = true;
+}
+
+const char *curvet_device_reason(const curvet_device *device) {
+  const device_state *d = (const device_state *)device;
+  return d->has_reason ? (const char *)d->reply : "";
+}
+
+curvet_device_status curvet_device_call(span *reply, device_state *d, uint8_t type,
+                                        const uint8_t *body, size_t len) {
+  const curvet_frame request = {CURVET_FRAME_VERSION, type, ++d->sequence, body, len};
+  curvet_frame_reader reader = {.buffer = d->reply, .capacity = sizeof d->reply};
+  d->has_reason = false;
+  for (int attempt = 0; attempt < CURVET_DEVICE_ATTEMPTS; attempt++) {
+    curvet_frame frame;
+    curvet_frame_write(&request, d->port->send, d->port->context);
+    if (!await(&frame, &reader, d, &request)) continue;
+    if (frame.type == CURVET_FRAME_BUSY || frame.type == CURVET_FRAME_REFUSED) {
+      keep_reason(d, &frame);
+      return frame.type == CURVET_FRAME_BUSY ? CURVET_DEVICE_BUSY : CURVET_DEVICE_REFUSED;
+    }
+    *reply = (span){d->reply + (frame.body - d->reply), frame.body_len};
+    return CURVET_DEVICE_OK;
+  }
+  return CURVET_DEVICE_TIMED_OUT;
+}
+
+curvet_device_status curvet_device_call_flow(span *reply, device_state *d, uint8_t type,
+                                             const uint8_t *end) {
+  TRY(curvet_device_call(reply, d, type, d->request, (size_t)(end - d->request)));
+  if (reply->len < FLOW_SIZE) return CURVET_DEVICE_FALSE_SERVER;
+  bytes_copy(d->flow, reply->bytes, FLOW_SIZE);
+  *reply = (span){reply->bytes + FLOW_SIZE, reply->len - FLOW_SIZE};
+  return CURVET_DEVICE_OK;
+}
+
+uint8_t *curvet_device_continue_flow(device_state *d) {
+  return append(d->request, d->flow, FLOW_SIZE);
+}

@@ -1,0 +1,58 @@
+/* The table region holds the table of the server's key, and then a checksum of it, its format and
+ * that key. It is only a cache: one that is stale, torn or missing is built again. */
+#include "internal.h"
+
+/* Each step is a bijection, so any one wrong word shows. It runs at every login, where CRC-32
+ * would cost as much as the multiplication that the table is for. */
+static uint32_t mix(uint32_t sum, uint32_t word) {
+  sum = (sum ^ word) * 0x9E3779B1;
+  return sum >> 19 | sum << 13;
+}
+
+static uint32_t first_sum(const device_state *d, const curvet_suite_table *kind) {
+  return mix(curvet_crc32(0, d->stored.fields.server_key, KEY_SIZE), kind->format);
+}
+
+static bool is_current(const device_state *d, const curvet_suite_table *kind) {
+  const uint32_t *table = d->port->table;
+  uint32_t sum = first_sum(d, kind);
+  for (size_t i = 0; i < kind->words; i++) sum = mix(sum, table[i]);
+  return table[kind->words] == sum;
+}
+
+typedef struct {
+  const curvet_device_port *port;
+  size_t offset;
+  uint32_t sum;
+  bool ok;
+} table_writer;
+
+static void write_words(void *context, const uint32_t *words, size_t count) {
+  table_writer *w = context;
+  w->ok =
+      w->ok && w->port->flash_write(w->port->context, CURVET_FLASH_TABLE, w->offset, words, count);
+  w->offset += count;
+  for (size_t i = 0; i < count; i++) w->sum = mix(w->sum, words[i]);
+}
+
+static bool build(const device_state *d, const curvet_suite_table *kind) {
+  table_writer w = {d->port, 0, first_sum(d, kind), true};
+  if (!d->port->flash_erase(d->port->context, CURVET_FLASH_TABLE) ||
+      kind->build_vartime(write_words, &w, d->stored.fields.server_key, &d->progress) !=
+          CURVET_OK) {
+    return false;
+  }
+  const uint32_t sum = w.sum;
+  write_words(&w, &sum, 1);
+  return w.ok;
+}
+
+const uint32_t *curvet_device_server_table(device_state *d) {
+  const curvet_suite_table *kind = curvet_suite_table_kind(d->suite);
+  if (kind == NULL || d->port->table == NULL || d->port->table_size < 4 * (kind->words + 1) ||
+      d->table_failed) {
+    return NULL;
+  }
+  d->table_failed = !is_current(d, kind) && !(build(d, kind) && is_current(d, kind));
+  return d->table_failed ? NULL : d->port->table;
+}
