@@ -1,6 +1,12 @@
 add_executable(curvet_cli
   client.cc
   curve.cc
+  device/bridge.cc
+  device/commands.cc
+  device/csv.cc
+  device/enrollment_csv.cc
+  device/lines.cc
+  device/relay.cc
   io.cc
   key.cc
   main.cc
@@ -9,8 +15,9 @@ add_executable(curvet_cli
   user.cc
 )
 set_target_properties(curvet_cli PROPERTIES OUTPUT_NAME curvet)
+target_include_directories(curvet_cli PRIVATE .)
 target_compile_definitions(curvet_cli PRIVATE CURVET_VERSION="${PROJECT_VERSION}")
 # The CLI waits for the server, not for itself, and CLI11 compiles in half the time this way.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(curvet_cli PRIVATE
-  curvet::core curvet_common curvet_proto gRPC::grpc++ PkgConfig::sodium PkgConfig::utf8proc)
+  curvet::device curvet_common curvet_proto gRPC::grpc++ PkgConfig::sodium PkgConfig::utf8proc)

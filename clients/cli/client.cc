@@ -141,7 +141,12 @@ void Client::Call(pb::Message& response, const std::string& method, const pb::Me
   void* tag = nullptr;
   bool ok = false;
   queue.Next(&tag, &ok);
-  if (!status.ok()) throw FailureOf(status, address_);
+  if (status.ok()) return;
+  Failure failure = FailureOf(status, address_);
+  failure.transient = status.error_code() == grpc::StatusCode::UNAVAILABLE ||
+                      status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED ||
+                      status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED;
+  throw Failure(failure);
 }
 
 }  // namespace curvet::cli

@@ -58,5 +58,6 @@ void AddSigningCommands(Command& root);
 void AddCurveCommands(Command& root);
 void AddPasswordCommands(Command& root);
 void AddUserCommands(Command& root);
+void AddDeviceCommands(Command& root);
 
 }  // namespace curvet::cli

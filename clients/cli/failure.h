@@ -17,6 +17,7 @@ struct Failure : std::runtime_error {
 
   std::string reason;  // the server's, if it gave one
   Exit exit;
+  bool transient = false;  // The server is out of reach or overloaded.
 };
 
 template <class T>

@@ -46,22 +46,6 @@ std::string Prompt(const std::string& prompt) {
   return line;
 }
 
-// Hex comes first: a key or signature in base64 is too long to look like hex by chance.
-std::optional<std::string> DecodeText(std::string_view bytes) {
-  std::string text = NormalizeText(bytes), decoded;
-  std::erase_if(text, absl::ascii_isspace);
-  if (text.size() >= 2 && text.starts_with('"') && text.ends_with('"'))
-    text = text.substr(1, text.size() - 2);
-  std::string digits = text.substr(text.starts_with("0x") || text.starts_with("0X") ? 2 : 0);
-  std::erase(digits, ':');
-  if (std::ranges::all_of(digits, absl::ascii_isxdigit)) {
-    return digits.size() % 2 == 0 ? std::optional(absl::HexStringToBytes(digits)) : std::nullopt;
-  }
-  if (absl::Base64Unescape(text, &decoded) || absl::WebSafeBase64Unescape(text, &decoded))
-    return decoded;
-  return std::nullopt;
-}
-
 std::string JsonOf(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;
   options.always_print_primitive_fields = true;
@@ -109,6 +93,22 @@ std::string ReadSecretLine(const std::string& path, const std::string& what, boo
   if (!IsUtf8(line) || line.find('\0') != std::string::npos)
     throw Failure("the " + what + " is not UTF-8");
   return line;
+}
+
+// Hex comes first: a key or signature in base64 is too long to look like hex by chance.
+std::optional<std::string> DecodeText(std::string_view bytes) {
+  std::string text = NormalizeText(bytes), decoded;
+  std::erase_if(text, absl::ascii_isspace);
+  if (text.size() >= 2 && text.starts_with('"') && text.ends_with('"'))
+    text = text.substr(1, text.size() - 2);
+  std::string digits = text.substr(text.starts_with("0x") || text.starts_with("0X") ? 2 : 0);
+  std::erase(digits, ':');
+  if (std::ranges::all_of(digits, absl::ascii_isxdigit)) {
+    return digits.size() % 2 == 0 ? std::optional(absl::HexStringToBytes(digits)) : std::nullopt;
+  }
+  if (absl::Base64Unescape(text, &decoded) || absl::WebSafeBase64Unescape(text, &decoded))
+    return decoded;
+  return std::nullopt;
 }
 
 std::string ReadValue(const std::string& flag, const std::string& text, const std::string& path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,6 +25,9 @@ std::string ParseToken(std::string_view text, const std::string& source);
 // One line of UTF-8 with its spaces kept: from `path` if given, else from a hidden prompt, or from
 // stdin if that is no terminal. With `confirm`, the prompt asks twice.
 std::string ReadSecretLine(const std::string& path, const std::string& what, bool confirm);
+
+// The bytes that `text` spells in hex or base64, if it does.
+std::optional<std::string> DecodeText(std::string_view text);
 
 // A public value, given as hex or base64 with `flag`, or with `flag`-file in a file, which may also
 // hold the raw bytes. Exactly one of `text` and `path` must be set.

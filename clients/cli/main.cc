@@ -94,6 +94,7 @@ Exit Main(int argc, char** argv, bool& json) {
   AddCurveCommands(root);
   AddPasswordCommands(root);
   AddUserCommands(root);
+  AddDeviceCommands(root);
 
   try {
     app.parse(argc, argv);

@@ -1,0 +1,157 @@
+#include "device/enrollment_csv.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <span>
+
+#include "absl/strings/ascii.h"
+#include "common/text.h"
+#include "curvet/suite.h"
+#include "device/csv.h"
+#include "failure.h"
+#include "io.h"
+
+namespace curvet::cli {
+namespace {
+
+constexpr size_t kProblemsShown = 20;
+
+// In order of preference, in lower case and without anything but letters and digits.
+constexpr std::string_view kIdNames[] = {"deviceid", "id",     "device",     "serialnumber",
+                                         "serialno", "serial", "devicename", "name"};
+constexpr std::string_view kKeyNames[] = {"publickey",       "publickeyhex", "publickeybase64",
+                                          "devicepublickey", "pubkey",       "key"};
+
+struct Table {
+  std::vector<CsvRow> rows;
+  std::optional<CsvRow> header;
+  size_t id_column = 0, key_column = 1;
+};
+
+// Throws if the best name heads two columns.
+std::optional<size_t> FindColumn(const CsvRow& row, std::span<const std::string_view> names) {
+  std::vector<std::string> headings;
+  for (std::string cell : row.cells) {
+    std::erase_if(cell, [](char c) { return !absl::ascii_isalnum(c); });
+    headings.push_back(absl::AsciiStrToLower(cell));
+  }
+  for (const std::string_view name : names) {
+    if (std::ranges::count(headings, name) > 1) {
+      throw Failure("line " + std::to_string(row.line) + " has two columns named " +
+                    std::string(name) + "; rename one");
+    }
+    if (const auto at = std::ranges::find(headings, name); at != headings.end()) {
+      return at - headings.begin();
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> DecodeKey(const std::string& cell) {
+  std::optional<std::string> key = DecodeText(cell);
+  return key && key->size() == CURVET_SUITE_KEY_SIZE ? key : std::nullopt;
+}
+
+bool HasKey(const CsvRow& row) {
+  return std::ranges::any_of(row.cells,
+                             [](const std::string& cell) { return DecodeKey(cell).has_value(); });
+}
+
+// The separator is the one under which a header appears, or failing that a row of ID and key. Rows
+// above a header are titles, unless they hold a key.
+std::optional<Table> FindTable(std::string_view text) {
+  std::optional<Table> without_header;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    std::vector<CsvRow> rows = ParseCsv(text, separator);
+    for (auto row = rows.begin(); row != rows.end(); ++row) {
+      if (HasKey(*row)) {
+        if (!without_header && row->cells.size() > 1) without_header = Table{rows, std::nullopt};
+        break;
+      }
+      const auto id = FindColumn(*row, kIdNames), key = FindColumn(*row, kKeyNames);
+      if (id && key) return Table{{row + 1, rows.end()}, *row, *id, *key};
+    }
+  }
+  return without_header;
+}
+
+// Such as 1.23457E+11, which is all that a spreadsheet keeps of a long serial number.
+bool IsRoundedNumber(std::string_view id) {
+  const size_t exponent = id.find("E+");
+  return exponent != std::string_view::npos && exponent != 0 &&
+         id.find_first_not_of("0123456789.,") == exponent &&
+         id.find_first_not_of("0123456789", exponent + 2) == std::string_view::npos;
+}
+
+class Reader {
+ public:
+  Reader(const Table& table, std::string_view suite)
+      : table_(table), suite_(suite == "x25519" ? &curvet_suite_x25519 : &curvet_suite_curve9767) {}
+
+  // Returns what is wrong with the row, or "" once it has been added to `rows`.
+  std::string Read(const CsvRow& row, std::vector<EnrollmentRow>& rows) {
+    const auto cell = [&](size_t i) { return i < row.cells.size() ? row.cells[i] : ""; };
+    if (row.unclosed_quote) return "a quotation mark is never closed";
+    if (!table_.header && row.cells.size() > 2) {
+      return "there are more than two columns; add a header that names id and public_key";
+    }
+    const std::string id = cell(table_.id_column);
+    if (id.empty()) return "the ID is missing";
+    if (!IsUtf8(id)) return "the ID is not UTF-8; save the file as \"CSV UTF-8\"";
+    if (IsRoundedNumber(id)) {
+      return "the spreadsheet has rounded the ID to " + id + "; format its column as text";
+    }
+    if (cell(table_.key_column).empty()) return "the public key is missing";
+    const std::optional<std::string> key = DecodeKey(cell(table_.key_column));
+    if (!key) return "the public key is not 32 bytes in hex or base64";
+    if (curvet_suite_check_key_vartime(suite_, reinterpret_cast<const uint8_t*>(key->data()),
+                                       nullptr) != CURVET_OK) {
+      return "the public key is not a point of the curve; is --suite right?";
+    }
+    if (const auto [first, is_new] = id_lines_.emplace(id, row.line); !is_new) {
+      return "the ID is also on line " + std::to_string(first->second);
+    }
+    if (const auto [first, is_new] = key_lines_.emplace(*key, row.line); !is_new) {
+      return "the public key is also on line " + std::to_string(first->second);
+    }
+    rows.push_back({row.line, id, *key});
+    return "";
+  }
+
+ private:
+  const Table& table_;
+  const curvet_suite* suite_;
+  std::map<std::string, size_t> id_lines_, key_lines_;
+};
+
+}  // namespace
+
+std::vector<EnrollmentRow> ReadEnrollmentCsv(std::string_view bytes, const std::string& name,
+                                             std::string_view suite) {
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
+    throw Failure(name + " is a spreadsheet; save it as CSV");
+  }
+  const std::optional<Table> table = FindTable(NormalizeText(bytes));
+  if (!table) throw Failure(name + " has no header with the columns id and public_key");
+
+  Reader reader(*table, suite);
+  std::vector<EnrollmentRow> rows;
+  std::string problems;
+  size_t bad_rows = 0;
+  for (const CsvRow& row : table->rows) {
+    if (table->header && row.cells == table->header->cells) continue;  // files that were joined
+    const std::string problem = reader.Read(row, rows);
+    if (!problem.empty() && ++bad_rows <= kProblemsShown) {
+      problems += "\n  line " + std::to_string(row.line) + ": " + problem;
+    }
+  }
+  if (bad_rows != 0) {
+    throw Failure("nothing was enrolled. " + name + " has " + std::to_string(bad_rows) +
+                  " bad row(s):" + problems);
+  }
+  if (rows.empty()) throw Failure(name + " lists no device");
+  return rows;
+}
+
+}  // namespace curvet::cli
