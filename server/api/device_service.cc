@@ -203,16 +203,16 @@ class DeviceService final : public Service {
     return response;
   }
 
-  absl::StatusOr<v1::StartDeviceLoginResponse> StartLogin(
-      const Caller&, const v1::StartDeviceLoginRequest& request) {
+  absl::StatusOr<v1::DeviceServiceStartLoginResponse> StartLogin(
+      const Caller&, const v1::DeviceServiceStartLoginRequest& request) {
     ASSIGN_OR_RETURN(const Suite suite, Suite::Named(request.suite()));
-    return WithStep<v1::StartDeviceLoginResponse>(
+    return WithStep<v1::DeviceServiceStartLoginResponse>(
         login_.Start(suite, request.server_key_hint(), request.message()));
   }
 
-  absl::StatusOr<v1::FinishDeviceLoginResponse> FinishLogin(
-      const Caller&, const v1::FinishDeviceLoginRequest& request) {
-    return WithStep<v1::FinishDeviceLoginResponse>(
+  absl::StatusOr<v1::DeviceServiceFinishLoginResponse> FinishLogin(
+      const Caller&, const v1::DeviceServiceFinishLoginRequest& request) {
+    return WithStep<v1::DeviceServiceFinishLoginResponse>(
         login_.Finish(request.flow_id(), request.message()));
   }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/bytes.h"
+#include "base/byte_strings.h"
 #include "base/errors.h"
 
 namespace curvet::devices {

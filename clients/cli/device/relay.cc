@@ -75,12 +75,12 @@ std::string Continue(Client& client, const char* method, Body& body) {
 }
 
 std::string StartLogin(Client& client, Body& body) {
-  v1::StartDeviceLoginRequest request;
+  v1::DeviceServiceStartLoginRequest request;
   request.set_suite(body.Suite());
   request.set_server_key_hint(body.Take(CURVET_WIRE_KEY_HINT_SIZE));
   request.set_message(body.Rest());
   const auto response =
-      client.Call<v1::StartDeviceLoginResponse>("DeviceService/StartLogin", request);
+      client.Call<v1::DeviceServiceStartLoginResponse>("DeviceService/StartLogin", request);
   return response.flow_id() + response.message();
 }
 
@@ -158,7 +158,7 @@ std::string Relay::Forward(const curvet_frame& request) {
     case CURVET_FRAME_START_LOGIN:
       return StartLogin(client, body);
     case CURVET_FRAME_FINISH_LOGIN:
-      return Continue<v1::FinishDeviceLoginRequest, v1::FinishDeviceLoginResponse>(
+      return Continue<v1::DeviceServiceFinishLoginRequest, v1::DeviceServiceFinishLoginResponse>(
           client, "DeviceService/FinishLogin", body);
     case CURVET_FRAME_EXCHANGE:
       return Continue<v1::ExchangeRequest, v1::ExchangeResponse>(client, "DeviceService/Exchange",
