@@ -66,6 +66,7 @@ build_browser() {
 # Adds the tests and benchmarks to build/. They are compiled only when named as targets.
 configure_tests() {
   install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  install_rust
   configure build -DCURVET_TESTS=ON
 }
 
@@ -81,7 +82,6 @@ build_bench_m0() {
 }
 
 build_bench_x86() {
-  install_rust
   configure_tests
   compile build curvet_bench
 }

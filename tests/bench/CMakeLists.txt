@@ -3,6 +3,7 @@ add_executable(curvet_bench
   curve9767.cc
   curve25519.cc
   bls12_381.cc
+  gls254.cc
   harness.cc
   hash.cc
   modular.cc

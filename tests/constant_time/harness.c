@@ -14,6 +14,7 @@ static const unsigned BACK_ENDS[] = {
     CURVET_CPU_AVX2,
     CURVET_CPU_ADX,
     CURVET_CPU_AVX2 | CURVET_CPU_ADX,
+    CURVET_CPU_AVX2 | CURVET_CPU_ADX | CURVET_CPU_CLMUL,
     CURVET_CPU_AVX2 | CURVET_CPU_ADX | CURVET_CPU_IFMA, /* emulated in these builds */
 #endif
 };
@@ -84,7 +85,7 @@ int main(int argc, char** argv) {
     for (size_t i = 0; i < sizeof BACK_ENDS / sizeof BACK_ENDS[0]; i++) {
       /* One feature alone adds nothing to all of them together, unless the case has a choice. */
       if (__builtin_popcount(BACK_ENDS[i]) == 1 && __builtin_popcount(test->features) < 2) continue;
-      if ((BACK_ENDS[i] & ~test->features & CURVET_CPU_IFMA) != 0) continue;
+      if ((BACK_ENDS[i] & ~test->features & (CURVET_CPU_IFMA | CURVET_CPU_CLMUL)) != 0) continue;
       const char* failure = run_case(test, BACK_ENDS[i]);
       runs++;
       if (failure == NULL) continue;

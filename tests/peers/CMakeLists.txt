@@ -1,4 +1,4 @@
-# `peers` is the Rust library in this folder. Only benchmarks link it, so only they need Rust.
+# `peers` is the Rust library in this folder. The benchmarks link it, and so does the GLS254 test.
 set(cargo_dir ${CMAKE_CURRENT_BINARY_DIR}/cargo)
 if(DEFINED ENV{CARGO_TARGET_DIR})
   set(cargo_dir $ENV{CARGO_TARGET_DIR})

@@ -1,0 +1,79 @@
+/* Multiplication by the digits of scalar.c. One table serves both halves of the scalar, as in
+ * Aardal and Aranha, "2DT-GLS: Faster and exception-free scalar multiplication in the GLS254 binary
+ * curve".
+ *
+ * Only the last addition can meet an exception. The multiple m + n mu is zero only if (m, n) is in
+ * the lattice of scalar.c, whose shortest vectors have m^2 + n^2 = r > 2^253. Before the last
+ * addition, every running sum, plus or minus the next digit, has
+ * - m != 0, since it adds odd numbers times distinct powers of 8, and
+ * - |m|, |n| < 2^126, since it leaves out the top or the bottom one of 43 digits.
+ * So the running sum is never the neutral, the next entry, or that entry's opposite. */
+
+static TARGET void make_table(gls254_table *table, const affine *p) {
+  projective sums[GLS254_TABLE_SIZE];
+  sums[0] = sums[1] = lift(p);
+  double_and_add(&sums[0], p); /* 3 P */
+  double_point(&sums[1]);
+  sums[2] = sums[0];
+  double_and_add(&sums[1], p); /* 5 P */
+  double_and_add(&sums[2], p); /* 7 P */
+  affine odd[4] = {*p};
+  normalize_each(odd + 1, sums, 3);
+  for (size_t j = 0; j < 4; j++) {
+    affine turned = endomorphism(odd[j]);
+    for (size_t i = 0; i < 4; i++) add_affine(&sums[4 * i + j], &odd[i], &turned);
+  }
+  normalize_each(table->entries, sums, GLS254_TABLE_SIZE);
+  curvet_wipe(sums, sizeof sums);
+  curvet_wipe(odd, sizeof odd);
+}
+
+SMALL affine times_digit(const gls254_table *table, uint32_t digit) {
+  affine entry = look_up(table, digit % GLS254_TABLE_SIZE), turned = endomorphism(entry);
+  uint32_t turn = ct_mask32(digit >> GLS254_DIGIT_TIMES_MU & 1);
+  fe sign = fe_if(ct_mask32(digit >> GLS254_DIGIT_NEGATED), FE_ONE);
+  return (affine){fe_select(turn, turned.x, entry.x),
+                  fe_add(fe_select(turn, turned.l, entry.l), sign)};
+}
+
+/* Table i is that of 8^(spacing i) P. `spacing` is 43, or else divides 42, so that the last digit
+ * to be added is the bottom or the top one. */
+static TARGET void comb(affine *r, const gls254_table *tables, size_t spacing,
+                        const uint8_t digits[GLS254_DIGITS]) {
+  affine entry = times_digit(tables, digits[spacing - 1]);
+  projective sum = lift(&entry);
+  for (size_t round = spacing; round-- > 0;) {
+    bool first_round = round == spacing - 1;
+    for (size_t i = first_round; round + i * spacing < GLS254_DIGITS; i++) {
+      entry = times_digit(&tables[i], digits[round + i * spacing]);
+      if (i == 0) {
+        double_point(&sum);
+        double_point(&sum);
+      }
+      if (round == 0 && (i + 1) * spacing >= GLS254_DIGITS) {
+        if (i == 0) double_point(&sum);
+        add_complete(&sum, &entry);
+      } else if (i == 0) {
+        double_and_add(&sum, &entry);
+      } else {
+        add_mixed(&sum, &entry);
+      }
+    }
+  }
+  normalize_each(r, &sum, 1);
+  curvet_wipe(&entry, sizeof entry);
+  curvet_wipe(&sum, sizeof sum);
+}
+
+_Static_assert((GLS254_DIGITS - 1) % GLS254_GENERATOR_SPACING == 0, "the top digit comes last");
+
+static TARGET void multiply(affine *r, const affine *p, const uint8_t digits[GLS254_DIGITS]) {
+  if (p == NULL) {
+    comb(r, curvet_gls254_generator_tables, GLS254_GENERATOR_SPACING, digits);
+    return;
+  }
+  gls254_table table;
+  make_table(&table, p);
+  comb(r, &table, GLS254_DIGITS, digits);
+  curvet_wipe(&table, sizeof table);
+}
