@@ -31,6 +31,7 @@ run_e2e() {
 
 test_e2e() {
   run_steps build "service firmware browser"
+  install_packages qemu-system-arm
   install_chromium
   say "Running the end-to-end tests"
   run_e2e build/bin tests/e2e/*.test.mjs
