@@ -41,11 +41,24 @@ class Signer {
 
 enum class Verdict { kValid, kMismatch, kMalformedSignature, kInvalidPublicKey };
 
+struct SignedInput {
+  SignatureInput input;
+  std::string_view signature;
+};
+
 class Verifier {
  public:
   virtual ~Verifier() = default;
 
   virtual Verdict Verify(SignatureInput input, std::string_view signature) const = 0;
+
+  // One verdict for each item. Override it where verifications can share work.
+  virtual std::vector<Verdict> VerifyBatch(std::span<const SignedInput> items) const {
+    std::vector<Verdict> verdicts;
+    verdicts.reserve(items.size());
+    for (const SignedInput& item : items) verdicts.push_back(Verify(item.input, item.signature));
+    return verdicts;
+  }
 };
 
 class SignatureScheme {

@@ -12,6 +12,7 @@ namespace curvet {
 namespace {
 
 constexpr const char* kHashOid = CURVET_CURVE9767_OID_SHA3_256;
+constexpr size_t kSignatureSize = CURVET_CURVE9767_SIGNATURE_SIZE;
 using Digest = std::array<uint8_t, CURVET_SHA3_256_SIZE>;
 
 Digest DigestOf(SignatureInput input) {
@@ -22,6 +23,11 @@ Digest DigestOf(SignatureInput input) {
     curvet_sha3_256(digest.data(), In(input.bytes), input.bytes.size());
   }
   return digest;
+}
+
+void AppendDigest(std::string& digests, SignatureInput input) {
+  const Digest digest = DigestOf(input);
+  digests.append(digest.begin(), digest.end());
 }
 
 Verdict VerdictOf(curvet_status status) {
@@ -40,9 +46,23 @@ class SchnorrSigner final : public Signer {
 
   absl::StatusOr<std::string> Sign(SignatureInput input) const override {
     const Digest digest = DigestOf(input);
-    std::string signature(CURVET_CURVE9767_SIGNATURE_SIZE, '\0');
+    std::string signature(kSignatureSize, '\0');
     curvet_curve9767_sign(Out(signature), &key_, kHashOid, digest.data(), digest.size());
     return signature;
+  }
+
+  std::vector<absl::StatusOr<std::string>> SignBatch(
+      std::span<const SignatureInput> inputs) const override {
+    std::string digests;
+    for (const SignatureInput& input : inputs) AppendDigest(digests, input);
+    std::string joined(inputs.size() * kSignatureSize, '\0');
+    curvet_curve9767_sign_batch(Out(joined), &key_, kHashOid, In(digests), sizeof(Digest),
+                                inputs.size());
+    std::vector<absl::StatusOr<std::string>> signatures;
+    for (size_t at = 0; at < joined.size(); at += kSignatureSize) {
+      signatures.emplace_back(joined.substr(at, kSignatureSize));
+    }
+    return signatures;
   }
 
  private:
@@ -56,7 +76,7 @@ class SchnorrVerifier final : public Verifier {
 
   Verdict Verify(SignatureInput input, std::string_view signature) const override {
     if (key_.size() != CURVET_CURVE9767_POINT_SIZE) return Verdict::kInvalidPublicKey;
-    if (signature.size() != CURVET_CURVE9767_SIGNATURE_SIZE) return Verdict::kMalformedSignature;
+    if (signature.size() != kSignatureSize) return Verdict::kMalformedSignature;
     const Digest digest = DigestOf(input);
     return VerdictOf(curvet_curve9767_verify_vartime(In(signature), In(key_), kHashOid,
                                                      digest.data(), digest.size()));
@@ -74,10 +94,28 @@ class PinnedSchnorrVerifier final : public Verifier {
   }
 
   Verdict Verify(SignatureInput input, std::string_view signature) const override {
-    if (signature.size() != CURVET_CURVE9767_SIGNATURE_SIZE) return Verdict::kMalformedSignature;
+    if (signature.size() != kSignatureSize) return Verdict::kMalformedSignature;
     const Digest digest = DigestOf(input);
     return VerdictOf(curvet_curve9767_verify_pinned_vartime(In(signature), &key_, kHashOid,
                                                             digest.data(), digest.size()));
+  }
+
+  std::vector<Verdict> VerifyBatch(std::span<const SignedInput> items) const override {
+    std::vector<size_t> well_formed;
+    std::string digests;
+    std::string signatures;
+    for (size_t i = 0; i < items.size(); i++) {
+      if (items[i].signature.size() != kSignatureSize) continue;
+      well_formed.push_back(i);
+      AppendDigest(digests, items[i].input);
+      signatures += items[i].signature;
+    }
+    std::vector<curvet_status> results(well_formed.size(), CURVET_BAD_SIGNATURE);
+    curvet_curve9767_verify_pinned_batch_vartime(results.data(), In(signatures), &key_, kHashOid,
+                                                 In(digests), sizeof(Digest), results.size());
+    std::vector<Verdict> verdicts(items.size(), Verdict::kMalformedSignature);
+    for (size_t i = 0; i < results.size(); i++) verdicts[well_formed[i]] = VerdictOf(results[i]);
+    return verdicts;
   }
 
  private:

@@ -8,7 +8,7 @@
 namespace curvet {
 namespace {
 
-// A batch is signed in parts of this size, and may be cancelled between them.
+// A batch is handled in parts of this size, and may be cancelled between them.
 constexpr size_t kItemsAtATime = 64;
 
 template <typename Request>
@@ -17,6 +17,10 @@ KeyUse UseOf(const Request& request) {
   if (request.has_message()) use.input = {.bytes = request.message()};
   if (request.has_digest()) use.input = {.bytes = request.digest(), .is_digest = true};
   return use;
+}
+
+VerifyItem ItemOf(const v1::VerifyRequest& request) {
+  return {UseOf(request), request.signature(), request.algorithm(), request.public_key()};
 }
 
 const char* ReasonFor(Verdict verdict) {
@@ -41,6 +45,15 @@ absl::StatusOr<v1::SignResponse> ToResponse(absl::StatusOr<Signature> signature)
   return response;
 }
 
+absl::StatusOr<v1::VerifyResponse> ToResponse(const absl::StatusOr<Verification>& verification) {
+  RETURN_IF_ERROR(verification.status());
+  v1::VerifyResponse response;
+  response.set_valid(verification->verdict == Verdict::kValid);
+  response.set_reason(ReasonFor(verification->verdict));
+  response.set_key_version(verification->key_version);
+  return response;
+}
+
 template <typename Result, typename Response>
 void SetResult(Result* result, absl::StatusOr<Response> response) {
   if (response.ok()) {
@@ -48,11 +61,6 @@ void SetResult(Result* result, absl::StatusOr<Response> response) {
     return;
   }
   SetItemError(result->mutable_error(), response.status());
-}
-
-absl::Status CheckNotCancelled(const Cancellation& cancellation) {
-  if (!cancellation.IsCancelled()) return absl::OkStatus();
-  return Error(absl::StatusCode::kCancelled, "CANCELLED", "the call was cancelled");
 }
 
 class SigningService final : public Service {
@@ -74,59 +82,47 @@ class SigningService final : public Service {
     return ToResponse(std::move(signatures.front()));
   }
 
-  absl::StatusOr<Verification> Check(const Caller& caller, const v1::VerifyRequest& request) {
-    const KeyUse use = UseOf(request);
-    if (request.algorithm().empty() && request.public_key().empty()) {
-      return signatures_.Verify(caller, use, request.signature());
-    }
-    if (!use.key.empty() || use.key_version != 0) {
-      return InvalidField(use.key.empty() ? "key_version" : "key",
-                          "may not be given with algorithm or public_key");
-    }
-    if (request.public_key().empty()) return InvalidField("public_key", "is required without key");
-    return signatures_.VerifyWithPublicKey(request.algorithm(), request.public_key(), use.input,
-                                           request.signature());
-  }
-
   absl::StatusOr<v1::VerifyResponse> Verify(const Caller& caller,
                                             const v1::VerifyRequest& request) {
-    ASSIGN_OR_RETURN(const Verification verification, Check(caller, request));
-    v1::VerifyResponse response;
-    response.set_valid(verification.verdict == Verdict::kValid);
-    response.set_reason(ReasonFor(verification.verdict));
-    response.set_key_version(verification.key_version);
-    return response;
+    const VerifyItem item = ItemOf(request);
+    return ToResponse(signatures_.Verify(caller, {&item, 1}).front());
   }
 
   absl::StatusOr<v1::BatchSignResponse> BatchSign(const Caller& caller,
                                                   const v1::BatchSignRequest& request,
                                                   const Cancellation& cancellation) {
-    RETURN_IF_ERROR(CheckLimit("requests", request.requests_size(), "batch_items", max_batch_));
-    std::vector<KeyUse> uses;
-    uses.reserve(request.requests_size());
-    for (const v1::SignRequest& item : request.requests()) uses.push_back(UseOf(item));
-
-    v1::BatchSignResponse response;
-    for (std::span<const KeyUse> rest = uses; !rest.empty();) {
-      RETURN_IF_ERROR(CheckNotCancelled(cancellation));
-      const size_t count = std::min(rest.size(), kItemsAtATime);
-      ASSIGN_OR_RETURN(auto signatures, signatures_.Sign(caller, rest.first(count)));
-      for (auto& signature : signatures) {
-        SetResult(response.add_results(), ToResponse(std::move(signature)));
-      }
-      rest = rest.subspan(count);
-    }
-    return response;
+    return RunBatch<v1::BatchSignResponse>(
+        request.requests(), UseOf<v1::SignRequest>, cancellation,
+        [&](std::span<const KeyUse> part) { return signatures_.Sign(caller, part); });
   }
 
   absl::StatusOr<v1::BatchVerifyResponse> BatchVerify(const Caller& caller,
                                                       const v1::BatchVerifyRequest& request,
                                                       const Cancellation& cancellation) {
-    RETURN_IF_ERROR(CheckLimit("requests", request.requests_size(), "batch_items", max_batch_));
-    v1::BatchVerifyResponse response;
-    for (const v1::VerifyRequest& item : request.requests()) {
-      RETURN_IF_ERROR(CheckNotCancelled(cancellation));
-      SetResult(response.add_results(), Verify(caller, item));
+    using Results = absl::StatusOr<std::vector<absl::StatusOr<Verification>>>;
+    return RunBatch<v1::BatchVerifyResponse>(request.requests(), ItemOf, cancellation,
+                                             [&](std::span<const VerifyItem> part) -> Results {
+                                               return signatures_.Verify(caller, part);
+                                             });
+  }
+
+  template <typename Response, typename Request, typename Item, typename Run>
+  absl::StatusOr<Response> RunBatch(const google::protobuf::RepeatedPtrField<Request>& requests,
+                                    Item (*item_of)(const Request&),
+                                    const Cancellation& cancellation, Run run) const {
+    RETURN_IF_ERROR(CheckLimit("requests", requests.size(), "batch_items", max_batch_));
+    std::vector<Item> items(requests.size());
+    std::transform(requests.begin(), requests.end(), items.begin(), item_of);
+
+    Response response;
+    for (std::span<const Item> rest = items; !rest.empty();) {
+      if (cancellation.IsCancelled()) {
+        return Error(absl::StatusCode::kCancelled, "CANCELLED", "the call was cancelled");
+      }
+      const size_t count = std::min(rest.size(), kItemsAtATime);
+      ASSIGN_OR_RETURN(auto results, run(rest.first(count)));
+      for (auto& result : results) SetResult(response.add_results(), ToResponse(std::move(result)));
+      rest = rest.subspan(count);
     }
     return response;
   }

@@ -47,20 +47,19 @@ absl::StatusOr<std::shared_ptr<const SigningKey>> KeyCache::Find(std::string_vie
   });
 }
 
-Verdict KeyCache::Verify(const SigningKey& key, const SigningKeyVersion& version,
-                         SignatureInput input, std::string_view signature) {
+std::vector<Verdict> KeyCache::Verify(const SigningKey& key, const SigningKeyVersion& version,
+                                      std::span<const SignedInput> items) {
   const std::string_view public_key = version.stored_.public_key;
-  const auto table = tables_.Get(key.stored.id + std::to_string(version.number()),
-                                 [&]() -> std::shared_ptr<const Verifier> {
-                                   if (++version.uses_without_table_ % kUsesBeforeTable != 0) {
-                                     return nullptr;
-                                   }
-                                   return key.scheme->NewTableVerifier(public_key);
-                                 });
-  if (table.ok() && *table != nullptr) return (*table)->Verify(input, signature);
+  const auto new_table = [&]() -> std::shared_ptr<const Verifier> {
+    if ((version.uses_without_table_ += items.size()) < kUsesBeforeTable) return nullptr;
+    version.uses_without_table_ = 0;
+    return key.scheme->NewTableVerifier(public_key);
+  };
+  const auto table = tables_.Get(key.stored.id + std::to_string(version.number()), new_table);
+  if (table.ok() && *table != nullptr) return (*table)->VerifyBatch(items);
   std::call_once(version.verifier_once_,
                  [&] { version.verifier_ = key.scheme->NewVerifier(public_key); });
-  return version.verifier_->Verify(input, signature);
+  return version.verifier_->VerifyBatch(items);
 }
 
 absl::StatusOr<const SignatureScheme*> FindSignatureScheme(std::string_view algorithm_name) {

@@ -52,8 +52,8 @@ class KeyCache {
   absl::StatusOr<std::shared_ptr<const SigningKey>> Find(std::string_view name);
 
   // Uses a table for the public key once it has been used often enough to repay one.
-  Verdict Verify(const SigningKey& key, const SigningKeyVersion& version, SignatureInput input,
-                 std::string_view signature);
+  std::vector<Verdict> Verify(const SigningKey& key, const SigningKeyVersion& version,
+                              std::span<const SignedInput> items);
 
  private:
   store::Store& store_;

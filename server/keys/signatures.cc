@@ -1,5 +1,7 @@
 #include "keys/signatures.h"
 
+#include <map>
+
 #include "base/errors.h"
 #include "keys/key_checks.h"
 
@@ -87,31 +89,67 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
   return results;
 }
 
-absl::StatusOr<Verification> Signatures::Verify(const Caller& caller, const KeyUse& use,
-                                                std::string_view signature) {
-  ASSIGN_OR_RETURN(const FoundKey found, Find(caller, use));
-  const SigningKey& key = *found.key;
-  const Verdict verdict = keys_.Verify(key, *found.version, *use.input, signature);
-  if (verdict == Verdict::kValid) return Verification{verdict, found.version->number()};
-  if (verdict != Verdict::kMismatch || use.key_version != 0) return Verification{verdict};
-
-  for (auto other = key.versions.rbegin(); other != key.versions.rend(); ++other) {
-    const SigningKeyVersion& version = **other;
-    if (&version != found.version && version.enabled() &&
-        keys_.Verify(key, version, *use.input, signature) == Verdict::kValid) {
-      return Verification{Verdict::kValid, version.number()};
+std::vector<absl::StatusOr<Verification>> Signatures::Verify(const Caller& caller,
+                                                             std::span<const VerifyItem> items) {
+  // Items with one stored key go to its verifier together.
+  struct Group {
+    FoundKey found;
+    std::vector<size_t> places;
+    std::vector<SignedInput> items;
+  };
+  std::map<const SigningKeyVersion*, Group> groups;
+  std::vector<absl::StatusOr<Verification>> results(items.size());
+  for (size_t place = 0; place < items.size(); place++) {
+    const VerifyItem& item = items[place];
+    if (!item.algorithm.empty() || !item.public_key.empty()) {
+      results[place] = VerifyWithPublicKey(item);
+    } else if (const absl::StatusOr<FoundKey> found = Find(caller, item.use); !found.ok()) {
+      results[place] = found.status();
+    } else {
+      Group& group = groups[found->version];
+      group.found = *found;
+      group.places.push_back(place);
+      group.items.push_back({*item.use.input, item.signature});
     }
   }
-  return Verification{verdict};
+
+  for (const auto& [version, group] : groups) {
+    const std::vector<Verdict> verdicts = keys_.Verify(*group.found.key, *version, group.items);
+    for (size_t i = 0; i < verdicts.size(); i++) {
+      const size_t place = group.places[i];
+      if (verdicts[i] == Verdict::kMismatch && items[place].use.key_version == 0) {
+        results[place] = TryOtherVersions(group.found, group.items[i]);
+      } else {
+        results[place] =
+            Verification{verdicts[i], verdicts[i] == Verdict::kValid ? version->number() : 0};
+      }
+    }
+  }
+  return results;
 }
 
-absl::StatusOr<Verification> Signatures::VerifyWithPublicKey(std::string_view algorithm,
-                                                             std::string_view public_key,
-                                                             std::optional<SignatureInput> input,
-                                                             std::string_view signature) const {
-  ASSIGN_OR_RETURN(const SignatureScheme* scheme, FindSignatureScheme(algorithm));
-  RETURN_IF_ERROR(CheckInput(*scheme, input));
-  return Verification{scheme->NewVerifier(public_key)->Verify(*input, signature)};
+Verification Signatures::TryOtherVersions(const FoundKey& tried, const SignedInput& item) {
+  const SigningKey& key = *tried.key;
+  for (auto other = key.versions.rbegin(); other != key.versions.rend(); ++other) {
+    const SigningKeyVersion& version = **other;
+    if (&version != tried.version && version.enabled() &&
+        keys_.Verify(key, version, {&item, 1}).front() == Verdict::kValid) {
+      return {Verdict::kValid, version.number()};
+    }
+  }
+  return {Verdict::kMismatch};
+}
+
+absl::StatusOr<Verification> Signatures::VerifyWithPublicKey(const VerifyItem& item) const {
+  const KeyUse& use = item.use;
+  if (!use.key.empty() || use.key_version != 0) {
+    return InvalidField(use.key.empty() ? "key_version" : "key",
+                        "may not be given with algorithm or public_key");
+  }
+  if (item.public_key.empty()) return InvalidField("public_key", "is required without key");
+  ASSIGN_OR_RETURN(const SignatureScheme* scheme, FindSignatureScheme(item.algorithm));
+  RETURN_IF_ERROR(CheckInput(*scheme, use.input));
+  return Verification{scheme->NewVerifier(item.public_key)->Verify(*use.input, item.signature)};
 }
 
 }  // namespace curvet

@@ -26,6 +26,14 @@ struct Signature {
   uint32_t key_version = 0;
 };
 
+// Names a stored key in `use`, where version 0 means any that is enabled, or gives a public key.
+struct VerifyItem {
+  KeyUse use;
+  std::string_view signature;
+  std::string_view algorithm = {};
+  std::string_view public_key = {};
+};
+
 struct Verification {
   Verdict verdict = Verdict::kMismatch;
   uint32_t key_version = 0;  // of the stored key that verified it
@@ -42,14 +50,9 @@ class Signatures {
   absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Sign(const Caller& caller,
                                                               std::span<const KeyUse> items);
 
-  // Version 0 means any that is enabled.
-  absl::StatusOr<Verification> Verify(const Caller& caller, const KeyUse& use,
-                                      std::string_view signature);
-
-  absl::StatusOr<Verification> VerifyWithPublicKey(std::string_view algorithm,
-                                                   std::string_view public_key,
-                                                   std::optional<SignatureInput> input,
-                                                   std::string_view signature) const;
+  // One result for each item.
+  std::vector<absl::StatusOr<Verification>> Verify(const Caller& caller,
+                                                   std::span<const VerifyItem> items);
 
  private:
   struct FoundKey {
@@ -58,6 +61,8 @@ class Signatures {
   };
 
   absl::StatusOr<FoundKey> Find(const Caller& caller, const KeyUse& use);
+  absl::StatusOr<Verification> VerifyWithPublicKey(const VerifyItem& item) const;
+  Verification TryOtherVersions(const FoundKey& tried, const SignedInput& item);
   absl::Status CheckInput(const SignatureScheme& scheme, std::optional<SignatureInput> input) const;
 
   store::Store& store_;

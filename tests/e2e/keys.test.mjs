@@ -157,6 +157,34 @@ test("batches answer in order, with an error for each item that fails", async ()
   assert.deepEqual(outcomes(verified), expected.with(1, "SIGNATURE_MISMATCH"));
 });
 
+test("a long batch under one Curve9767 key agrees with single calls", async () => {
+  const { name: key } = await create("long-batch", "curve9767-schnorr");
+  const requests = Array.from({ length: 85 }, (_, i) => ({ key, message: base64(`item ${i}`) }));
+  const { results } = await succeeds(signing("BatchSign", { requests }));
+  const checks = requests.map((item, i) => ({ ...item, signature: results[i].response.signature }));
+  for (const { message, signature } of checks) {
+    assert.equal((await signWith(key, { message })).signature, signature);
+  }
+
+  await succeeds(keys("RotateKey", { name: key }));
+  checks[3].signature = "AAAA";
+  checks[20].message = message;
+  checks[70] = { key, message, signature: (await signWith(key)).signature };
+  for (const keyVersion of [0, 1]) {
+    const requests = checks.map((check) => ({ ...check, keyVersion }));
+    const verified = await succeeds(signing("BatchVerify", { requests }));
+    const special = {
+      3: "MALFORMED_SIGNATURE",
+      20: "SIGNATURE_MISMATCH",
+      70: keyVersion === 0 ? 2 : "SIGNATURE_MISMATCH",
+    };
+    assert.deepEqual(
+      verified.results.map(({ response }) => response.reason || response.keyVersion),
+      checks.map((_, i) => special[i] ?? 1),
+    );
+  }
+});
+
 test("each signature is in the signing log before its reply", async () => {
   await create('logged "key"', "ed25519");
   const { signature } = await signWith('logged "key"');

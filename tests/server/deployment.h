@@ -17,16 +17,16 @@
 
 namespace curvet::test {
 
-inline const absl::Status& StatusOf(const absl::Status& status) { return status; }
+inline absl::Status StatusOf(const absl::Status& status) { return status; }
 template <typename T>
-const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
+absl::Status StatusOf(const absl::StatusOr<T>& result) {
   return result.status();
 }
 
 // "OK", a failure's reason, or the text of a failure that has none.
 template <typename Result>
 std::string Outcome(const Result& result) {
-  const absl::Status& status = StatusOf(result);
+  const absl::Status status = StatusOf(result);
   const std::string reason = ReasonOf(status);
   return reason.empty() ? status.ToString() : reason;
 }

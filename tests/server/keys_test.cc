@@ -37,6 +37,10 @@ class KeysTest : public DeploymentTest {
   }
   std::string TrySign(std::string_view key) { return Outcome(Sign(admin_, key)); }
 
+  absl::StatusOr<Verification> Verify(const Caller& caller, const VerifyItem& item) {
+    return signatures_->Verify(caller, {&item, 1}).front();
+  }
+
   std::vector<std::string> List(const Caller& caller, std::string_view after, uint32_t count) {
     const std::vector<KeyInfo> keys = keys_->List(caller, after, count).value();
     std::vector<std::string> names(keys.size());
@@ -55,7 +59,7 @@ TEST_F(KeysTest, AccessIsCheckedBeforeLookup) {
   for (const char* name : {"theirs", "absent"}) {
     for (const std::string& outcome :
          {Outcome(Sign(caller, name)), Outcome(keys_->Get(caller, name, 0)),
-          Outcome(signatures_->Verify(caller, {name, 0, SignatureInput{}}, "")),
+          Outcome(Verify(caller, {{name, 0, SignatureInput{}}, ""})),
           Outcome(keys_->Create(caller, name, "ed25519", "")),
           Outcome(keys_->Import(caller, name, "ed25519", std::string(32, 'k'), "")),
           Outcome(keys_->Rotate(caller, name, "")),
@@ -97,8 +101,8 @@ TEST_F(KeysTest, EditedSwappedAndMissingRowsAreRefused) {
       "UPDATE keys SET algorithm = 'curve9767-schnorr' WHERE name = 'key'",
       "UPDATE keys SET exportable = 1 WHERE name = 'key'",
       "UPDATE keys SET current_version = 1 WHERE name = 'key'",
-      "UPDATE keys SET name = 'x' WHERE name = 'key'; UPDATE keys SET name = 'key' WHERE name <> "
-      "'x'",
+      ("UPDATE keys SET name = 'x' WHERE name = 'key';"
+       "UPDATE keys SET name = 'key' WHERE name = 'other'"),
       "UPDATE key_versions SET public_key = zeroblob(32)",
       "UPDATE key_versions SET sealed = (SELECT MAX(sealed) FROM key_versions)",
       "DELETE FROM key_versions WHERE version = 2",
@@ -157,8 +161,7 @@ TEST_F(KeysTest, VerdictsAreTheSameOnceAKeyHasATable) {
   const std::string old = Sign(admin_, "key").value().bytes;
   ASSERT_TRUE(keys_->Rotate(admin_, "key", "").ok());
   const auto verify = [&](uint32_t version, std::string_view message, std::string_view signature) {
-    return signatures_->Verify(admin_, {"key", version, SignatureInput{message}}, signature)
-        .value();
+    return Verify(admin_, {{"key", version, SignatureInput{message}}, signature}).value();
   };
   for (int round = 0; round < 20; round++) {
     EXPECT_EQ(verify(0, "the message", old).key_version, 1);

@@ -228,7 +228,8 @@ TEST_F(StoreTest, ReadsAMasterKeyAsToolsSaveIt) {
     WriteWhole(scratch_ / "key", text);
     EXPECT_EQ(std::string_view(store::ReadMasterKey(scratch_ / "key").value()), key) << text;
   }
-  for (const std::string& text : {hex + "00", hex + "\n" + hex, "key=" + hex, key}) {
+  for (const std::string& text :
+       {hex + "00", std::string(hex).append("\n").append(hex), "key=" + hex, key}) {
     WriteWhole(scratch_ / "key", text);
     EXPECT_THAT(Outcome(store::ReadMasterKey(scratch_ / "key")), HasSubstr("not a master key"));
   }
