@@ -62,6 +62,15 @@ def field_constants() -> str:
     return text + constant("", "const fp2 fp2_one", fp2(ONE))
 
 
+def digit_constants() -> str:
+    digits = (f"0x{P >> 30 * i & 2**30 - 1:08X}" for i in range(13))
+    return constant(
+        "p in base 2^30, and -1 / p in that base.",
+        "static const uint32_t P_DIGITS[]",
+        braces(digits),
+    ) + constant("", "static const uint32_t DIGIT_FACTOR", f"0x{pow(-P, -1, 2**30):08X}")
+
+
 def fp_constants() -> str:
     steps = sliding_windows((P - 3) // 4, 5)
     return (
@@ -175,6 +184,7 @@ def generator_lines() -> str:
 def generate() -> dict[str, str]:
     files = {
         "field.c": field_constants(),
+        "digits.h": digit_constants(),
         "fp.h": fp_constants(),
         "fp2.h": fp2_constants(),
         "fp12.h": fp12_constants(),

@@ -6,7 +6,8 @@
  * - CURVET_BAD_SIGNATURE: a signature or proof is malformed, lies outside the subgroup or is wrong.
  * - CURVET_BAD_ARGUMENT: the suite is unknown, has an empty tag, or does not fit the key or the
  *   function; or a list is empty.
- * A function that fails leaves no key or signature in its output. */
+ * A function that fails leaves no key or signature in its output. A call takes up to 32 KiB of
+ * stack. */
 #ifndef CURVET_BLS_H
 #define CURVET_BLS_H
 

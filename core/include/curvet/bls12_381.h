@@ -2,7 +2,8 @@
  * Signatures are in curvet/bls.h.
  *
  * Every object of these types is in its group, so nothing is checked twice. A scalar, point or GT
- * output may be the same object as an input. Each g2 function has the contract of its g1 twin. */
+ * output may be the same object as an input. Each g2 function has the contract of its g1 twin.
+ * A call takes up to 32 KiB of stack. */
 #ifndef CURVET_BLS12_381_H
 #define CURVET_BLS12_381_H
 

@@ -3,6 +3,11 @@
 #include "bls12_381/constants/fp.h"
 #include "modular/divsteps.h"
 
+CURVET_NOINLINE void wipe_temporaries(void) {
+  uint8_t frames[12 * 1024]; /* a power in GT is the deepest */
+  curvet_wipe(frames, sizeof frames);
+}
+
 void fp_mul_sub(fp *r, const fp *a, const fp *b, const fp *c, const fp *d) {
   fp minus_d;
   (void)limbs_sub(minus_d.v, fp_2p.v, d->v, FP_LIMBS);
@@ -33,7 +38,6 @@ void fp_inverse_roots(fp *r, const fp *a, size_t count) {
     for (size_t i = 0; i < count; i++)
       fp_mul(&r[i], &r[i], power ? &powers[power / 2][i] : &fp_one);
   }
-  curvet_wipe(powers, sizeof powers);
 }
 
 /* u v (u v^3)^((p - 3) / 4) squares to u / v or to -u / v (Wahby and Boneh, section 4.2). */

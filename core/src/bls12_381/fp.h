@@ -44,4 +44,9 @@ void fp_from_uniform(fp *r, const uint8_t in[FP_UNIFORM_SIZE]) SYMBOL(fp_from_un
 limb fp_sgn0(const fp *a) SYMBOL(fp_sgn0);
 limb fp_is_high(const fp *a) SYMBOL(fp_is_high);
 
+/* Wipes the stack just below the caller's frame. The formulas leave their temporaries there,
+ * because wiping each one would cost as much as an addition. So a function that is called for
+ * secrets just before this must not be inlined. */
+void wipe_temporaries(void) SYMBOL(wipe_temporaries);
+
 #endif

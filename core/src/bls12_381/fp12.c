@@ -181,6 +181,8 @@ void fp12_frobenius(fp12 *r, const fp12 *a) {
   }
 }
 
+void fp12_set_one(fp12 *r) { *r = (fp12){.c0.c[0].c0 = fp_one}; }
+
 limb fp12_equal(const fp12 *a, const fp12 *b) {
   limb equal = ~(limb)0;
   for (int i = 0; i < 3; i++) {

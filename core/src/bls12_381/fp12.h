@@ -13,8 +13,7 @@ typedef struct CURVET_MAY_ALIAS {
   fp6 c0, c1;
 } fp12;
 
-static inline void fp12_set_one(fp12 *r) { *r = (fp12){.c0.c[0].c0 = fp_one}; }
-
+void fp12_set_one(fp12 *r) SYMBOL(fp12_set_one);
 limb fp12_equal(const fp12 *a, const fp12 *b) SYMBOL(fp12_equal);
 limb fp12_is_one(const fp12 *a) SYMBOL(fp12_is_one);
 void fp12_move(fp12 *r, const fp12 *a, limb mask) SYMBOL(fp12_move);

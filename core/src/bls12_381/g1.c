@@ -20,10 +20,10 @@ static void times_z_squared(point *r, const point *p) {
 }
 
 /* G1 has no shortcut for this half of the scalar's 128 bits. */
-static void times_minus_z(point *r, const point *p) { point_mul_minus_z(r, p); }
+CURVET_NOINLINE static void times_minus_z(point *r, const point *p) { point_mul_minus_z(r, p); }
 
 /* Scott, "A note on group membership tests for G1, G2 and GT on BLS pairing-friendly curves". */
-static limb is_member(const void *p) {
+CURVET_NOINLINE static limb is_member(const void *p) {
   point once, twice;
   point_mul_minus_z(&once, p);
   point_mul_minus_z(&twice, &once);
@@ -32,7 +32,7 @@ static limb is_member(const void *p) {
 }
 
 /* Multiplies by 1 - z (Wahby and Boneh, section 5). */
-static void clear_cofactor(void *r) {
+CURVET_NOINLINE static void clear_cofactor(void *r) {
   point t;
   point_mul_minus_z(&t, r);
   point_add(r, r, &t);

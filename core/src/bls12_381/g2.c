@@ -30,7 +30,7 @@ limb g2_is_member_given(const g2 *q, const g2 *minus_z_q) {
   return point_equal(&t, minus_z_q);
 }
 
-static limb is_member(const void *p) {
+CURVET_NOINLINE static limb is_member(const void *p) {
   point t;
   point_mul_minus_z(&t, p);
   return g2_is_member_given(p, &t);
@@ -38,7 +38,7 @@ static limb is_member(const void *p) {
 
 /* (z^2 - z - 1) r + (z - 1) psi(r) + psi(psi(2r)), after Budroni and Pintore. With
  * t = -z r - psi(r), that is (1 - z) t - r + psi(psi(2r)). */
-static void clear_cofactor(void *r) {
+CURVET_NOINLINE static void clear_cofactor(void *r) {
   point t, u;
   point_mul_minus_z(&t, r);
   times_minus_z(&u, r);

@@ -14,8 +14,9 @@ static void gls_look_up(element *r, const element table[GLS_TABLE_SIZE], limb co
   element_neg_if(r, limb_mask(column / GLS_TABLE_SIZE));
 }
 
-/* r = k bases[0], where bases[i] is (-z)^i bases[0]. Wipes `bases`. */
-static void gls_mul(element *r, element bases[4], const scalar *k) {
+/* r = k bases[0], where bases[i] is (-z)^i bases[0]. Wipes `bases`; the caller wipes temporaries.
+ */
+CURVET_NOINLINE static void gls_mul(element *r, element bases[4], const scalar *k) {
   struct {
     gls_digits digits;
     element table[GLS_TABLE_SIZE], term;

@@ -22,7 +22,7 @@ _Static_assert(sizeof(point) == sizeof(public_point), "the opaque twin must fit"
 static limb decompress(void *r, const uint8_t *in) { return point_read(r, in, true); }
 static void compress(uint8_t *out, const void *p) { point_write(out, p, true); }
 static limb is_identity(const void *p) { return point_is_identity(p); }
-static void add(void *r, const void *p, const void *q) { point_add(r, p, q); }
+CURVET_NOINLINE static void add(void *r, const void *p, const void *q) { point_add(r, p, q); }
 
 static void mul(void *r, const void *p, const scalar *k) {
   point bases[4];
@@ -31,6 +31,7 @@ static void mul(void *r, const void *p, const scalar *k) {
   times_z_squared(&bases[2], &bases[0]);
   times_z_squared(&bases[3], &bases[1]);
   gls_mul(r, bases, k);
+  wipe_temporaries();
 }
 
 static void mul_vartime(void *r, const void *p, const limb *k, size_t bits) {
@@ -96,6 +97,7 @@ static curvet_status hash_message(point *r, size_t elements, message_part messag
   }
   map_message(r, elements, &message, 1, dst, dst_len);
   clear_cofactor(r);
+  wipe_temporaries();
   return CURVET_OK;
 }
 
@@ -121,6 +123,7 @@ static curvet_status decode(point *r, const uint8_t *in, size_t len, limb identi
   limb valid = point_read(r, in, len == FE_SIZE);
   valid &= is_member(r) & (identity_is_valid | ~point_is_identity(r));
   point_move(r, &identity, ~valid);
+  wipe_temporaries();
   return ct_status((uint32_t)valid, CURVET_BAD_POINT);
 }
 
@@ -146,7 +149,10 @@ bool PUBLIC(equal)(const public_point *a, const public_point *b) {
   return point_equal((const point *)a, (const point *)b) & 1;
 }
 
-void PUBLIC(add)(public_point *r, const public_point *a, const public_point *b) { add(r, a, b); }
+void PUBLIC(add)(public_point *r, const public_point *a, const public_point *b) {
+  add(r, a, b);
+  wipe_temporaries();
+}
 
 void PUBLIC(neg)(public_point *r, const public_point *a) {
   point_neg((point *)r, (const point *)a);

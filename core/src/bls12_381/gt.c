@@ -43,7 +43,7 @@ void curvet_bls12_381_gt_encode(uint8_t out[CURVET_BLS12_381_GT_SIZE],
 
 /* The greatest common divisor of p^4 - p^2 + 1 and p - z is the order. The second test means
  * something only if the first passes. */
-static limb is_member(const fp12 *a) {
+CURVET_NOINLINE static limb is_member(const fp12 *a) {
   static const fp12 zero;
   fp12 a_p, a_p2, t;
   fp12_frobenius(&a_p, a);
@@ -69,6 +69,7 @@ curvet_status curvet_bls12_381_gt_decode(curvet_bls12_381_gt *r,
   valid &= is_member(a) & ~fp12_is_one(a);
   fp12_set_one(&one);
   fp12_move(a, &one, ~valid);
+  wipe_temporaries();
   return ct_status((uint32_t)valid, CURVET_BAD_POINT);
 }
 
@@ -83,6 +84,7 @@ bool curvet_bls12_381_gt_equal(const curvet_bls12_381_gt *a, const curvet_bls12_
 void curvet_bls12_381_gt_mul(curvet_bls12_381_gt *r, const curvet_bls12_381_gt *a,
                              const curvet_bls12_381_gt *b) {
   fp12_mul((fp12 *)r, (const fp12 *)a, (const fp12 *)b);
+  wipe_temporaries();
 }
 
 void curvet_bls12_381_gt_invert(curvet_bls12_381_gt *r, const curvet_bls12_381_gt *a) {
@@ -99,4 +101,5 @@ void curvet_bls12_381_gt_pow(curvet_bls12_381_gt *r, const curvet_bls12_381_gt *
     fp12_conjugate(&bases[i], &bases[i]);
   }
   gls_mul((fp12 *)r, bases, (const scalar *)k);
+  wipe_temporaries();
 }

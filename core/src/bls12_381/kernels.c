@@ -14,7 +14,8 @@
 #endif
 
 /* The loops of limb.h, unrolled, which lets a carry stay in a register or a flag. */
-CURVET_INLINE limb add_limbs(limb *r, const limb *a, const limb *b, int count, limb carry) {
+CURVET_INLINE limb add_limbs(limb *r, const limb *a, const limb *b, int count) {
+  limb carry = 0;
   UNROLLED
   for (int i = 0; i < count; i++) r[i] = limb_add(a[i], b[i], &carry);
   return carry;
@@ -27,18 +28,20 @@ CURVET_INLINE limb sub_limbs(limb *r, const limb *a, const limb *b, int count) {
   return borrow;
 }
 
+#if LIMB_BITS == 32 && (defined(__wasm__) || defined(__x86_64__)) /* the second for its tests */
+#include "bls12_381/products_30.inc"
+#else
 #include "bls12_381/products.inc"
+#endif
 
 /* --- Integers of 384 and 768 bits, modulo those sizes --- */
 
-static void plus(fp *r, const fp *a, const fp *b) {
-  (void)add_limbs(r->v, a->v, b->v, FP_LIMBS, 0);
-}
+static void plus(fp *r, const fp *a, const fp *b) { (void)add_limbs(r->v, a->v, b->v, FP_LIMBS); }
 
 static void minus(fp *r, const fp *a, const fp *b) { (void)sub_limbs(r->v, a->v, b->v, FP_LIMBS); }
 
 static void wide_plus(fp_wide *r, const fp_wide *a, const fp_wide *b) {
-  (void)add_limbs(r->v, a->v, b->v, 2 * FP_LIMBS, 0);
+  (void)add_limbs(r->v, a->v, b->v, 2 * FP_LIMBS);
 }
 
 static void wide_minus(fp_wide *r, const fp_wide *a, const fp_wide *b) {
@@ -50,7 +53,7 @@ CURVET_INLINE void plus_p_if(fp *r, const fp *a, limb mask) {
   fp addend;
   UNROLLED
   for (int i = 0; i < FP_LIMBS; i++) addend.v[i] = fp_p.v[i] & mask;
-  (void)add_limbs(r->v, a->v, addend.v, FP_LIMBS, 0);
+  (void)add_limbs(r->v, a->v, addend.v, FP_LIMBS);
 }
 
 /* --- Bounds, for CURVET_ASSERT. They compare top bits, so they may be generous by 0.1%. --- */

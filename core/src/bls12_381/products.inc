@@ -24,7 +24,7 @@ static void divide_by_r(fp *r, const fp_wide *t) {
     for (int j = 1; j < FP_LIMBS; j++) low[j - 1] = limb_mul_add(m, fp_p.v[j], low[j], &high);
     low[FP_LIMBS - 1] = high;
   }
-  (void)add_limbs(r->v, low, t->v + FP_LIMBS, FP_LIMBS, 0);
+  (void)add_limbs(r->v, low, t->v + FP_LIMBS, FP_LIMBS);
 }
 
 /* r = (a b + m p) / R */

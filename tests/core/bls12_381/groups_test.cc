@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "core/bls12_381/support.h"
 #include "curvet/sha2.h"
 
@@ -278,6 +280,20 @@ TEST(Bls12381Pairing, MultipliesAnyNumberOfPairs) {
   }
 }
 
+TEST(Bls12381Pairing, TheLoopChecksTheSubgroup) {
+  const CurvePoint inside(g2_group, Compressed<G2>(Multiple<G2>(5)));
+  const CurvePoint small = CurvePoint::OfSmallOrder(g2_group);
+  for (const auto& [q, is_member] : {std::pair(inside, true), std::pair(inside * 0, true),
+                                     std::pair(small, false), std::pair(inside + small, false)}) {
+    miller_pair pair{};
+    pair.p = g1_generator;
+    pair.q = q.AsG2();
+    fp12 f;
+    miller_loop(&f, &pair, 1);
+    EXPECT_EQ(miller_q_is_member(&pair) != 0, is_member);
+  }
+}
+
 TEST(Bls12381Gt, IsAGroup) {
   const curvet_bls12_381_gt a = Power(5), b = Power(-3), sum = Power(2);
   curvet_bls12_381_gt r;
@@ -298,6 +314,39 @@ curvet_bls12_381_gt PowerInFp12(const curvet_bls12_381_gt& a, const mpz_class& e
     if (mpz_tstbit(exponent.get_mpz_t(), bit)) curvet_bls12_381_gt_mul(&r, &r, &a);
   }
   return r;
+}
+
+// A cyclotomic element whose B0 is 0, in the terms of cyclotomic.c. For any c with a root t of
+// t^2 = (xi c^3 - 1) / (3 xi), take C0 = 2c / (3 + xi t^2), C1 = t C0 and B1 = c C0; then
+// A1 = 2t C0 / c and A0 = 1 - 2 C0 / c.
+curvet_bls12_381_gt ExceptionalElement() {
+  const auto mul = [](fp2 a, const fp2& b) { return fp2_mul(&a, &a, &b), a; };
+  const auto over = [&](const fp2& a, fp2 b) { return fp2_invert(&b, &b), mul(a, b); };
+  const auto add = [](fp2 a, const fp2& b) { return fp2_add(&a, &a, &b), a; };
+  const auto sub = [](fp2 a, const fp2& b) { return fp2_sub(&a, &a, &b), a; };
+  const fp2 one = fp2_one, two = add(one, one), three = add(two, one), xi = {fp_one, fp_one};
+  fp2 c = {}, t;
+  for (limb is_square = 0; !is_square;) {
+    c = add(c, one);
+    const fp2 u = sub(mul(mul(xi, c), mul(c, c)), one), v = mul(three, xi);
+    fp2_sqrt_ratios(&t, &is_square, &u, &v, 1);
+  }
+  const fp2 ratio = over(two, add(three, mul(xi, mul(t, t)))), c0 = mul(c, ratio);
+  return std::bit_cast<curvet_bls12_381_gt>(fp12{{{sub(one, mul(two, ratio)), c0, mul(c, c0)}},
+                                                 {{fp2{}, mul(mul(two, t), ratio), mul(t, c0)}}});
+}
+
+TEST(Bls12381Gt, CompressedSquaringsHandleTheirExceptionalCase) {
+  const mpz_class group_order = kP * kP * (kP * kP - 1) + 1;
+  const curvet_bls12_381_gt exceptional = ExceptionalElement();
+  ASSERT_EQ(Encoded(PowerInFp12(exceptional, group_order)), Encoded(Power(0)));
+  mpz_class exponent = 1 << 16;  // the first power to be decompressed
+  mpz_invert(exponent.get_mpz_t(), exponent.get_mpz_t(), group_order.get_mpz_t());
+  const curvet_bls12_381_gt base = PowerInFp12(exceptional, exponent);
+  fp12 power = std::bit_cast<fp12>(base);
+  cyclotomic_pow_z(&power, &power);
+  EXPECT_EQ(Encoded(std::bit_cast<curvet_bls12_381_gt>(power)),
+            Encoded(PowerInFp12(base, group_order + kZ)));
 }
 
 TEST(Bls12381Gt, DecodesOnlyElementsOfPrimeOrder) {

@@ -7,7 +7,7 @@
 #include "support/integers.h"
 
 extern "C" {
-#include "bls12_381/groups.h"
+#include "bls12_381/pairing.h"
 }
 
 namespace curvet::test {
@@ -73,7 +73,7 @@ class CurvePoint {
     return bytes;
   }
 
-  bool on_curve() const { return on_curve_; }
+  const g2& AsG2() const { return point_; }
 
  private:
   const group* group_;
