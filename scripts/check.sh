@@ -103,4 +103,5 @@ lint_generated() {
   install_packages python3 clang-format-19
   say "Checking that generated constants are current"
   python3 scripts/generate.py --check
+  python3 scripts/swiftec_model.py --check
 }

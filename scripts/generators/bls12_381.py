@@ -124,6 +124,7 @@ def group_constants(name: str, curve: Curve, point: Point, fe: Format) -> str:
     return (
         constant("", f"const {name} {name}_generator", braces(map(fe, (*point, ONE))))
         + constant("", "static const fe curve_b", fe(curve.b))
+        + constant("", "static const fe sqrt_minus_3", fe(root(ONE * -3)))
         + constant("z^2 (x, y) = (beta x, -y).", "static const fp BETA", fp(beta(curve, point)))
     )
 

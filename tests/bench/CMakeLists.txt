@@ -6,6 +6,7 @@ add_executable(curvet_bench
   gls254.cc
   harness.cc
   hash.cc
+  maps.cc
   modular.cc
   rsa.cc
   ../support/rsa_key.cc

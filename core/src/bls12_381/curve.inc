@@ -14,6 +14,7 @@
 #define fe_mul_add_sqr FIELD(mul_add_sqr)
 #define fe_invert FIELD(invert)
 #define fe_sqrt_ratios FIELD(sqrt_ratios)
+#define fe_is_square FIELD(is_square)
 #define fe_move FIELD(move)
 #define fe_is_zero FIELD(is_zero)
 #define fe_equal FIELD(equal)

@@ -19,6 +19,11 @@ void fp_invert(fp *r, const fp *a) {
   (void)curvet_divsteps_divide(r->v, R2.v, a->v, fp_p.v, FP_BITS, scratch);
 }
 
+limb fp_is_square(const fp *a) {
+  limb scratch[DIVSTEPS_SCRATCH(FP_BITS)];
+  return ~limb_sign((limb)curvet_divsteps_jacobi(a->v, fp_p.v, FP_BITS, scratch));
+}
+
 void fp_inverse_roots(fp *r, const fp *a, size_t count) {
   enum { ODD_POWERS = 16, STEPS = sizeof ROOT_CHAIN / sizeof ROOT_CHAIN[0] };
   CURVET_ASSERT(count == 1 || count == 2);

@@ -28,6 +28,8 @@ static inline void fp_mul_add_sqr(fp *r, const fp *a, const fp *b, const fp *e) 
 
 void fp_mul_sub(fp *r, const fp *a, const fp *b, const fp *c, const fp *d) SYMBOL(fp_mul_sub);
 void fp_invert(fp *r, const fp *a) SYMBOL(fp_invert);
+/* A mask; 0 is a square. */
+limb fp_is_square(const fp *a) SYMBOL(fp_is_square);
 
 /* r[i] = a[i]^((p - 3) / 4), for one or two elements. That is 1 / sqrt(a[i]) for a square, and
  * 1 / sqrt(-a[i]) for any other. */

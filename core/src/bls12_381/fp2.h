@@ -45,6 +45,12 @@ static inline void fp2_mul_fp(fp2 *r, const fp2 *a, const fp *k) {
 
 static inline void fp2_norm(fp *r, const fp2 *a) { fp_mul_add(r, &a->c0, &a->c0, &a->c1, &a->c1); }
 
+static inline limb fp2_is_square(const fp2 *a) {
+  fp norm;
+  fp2_norm(&norm, a);
+  return fp_is_square(&norm);
+}
+
 /* r = 1 / a, given the inverse of its norm. */
 static inline void fp2_invert_by_norm(fp2 *r, const fp2 *a, const fp *inverse_norm) {
   fp2_mul_fp(r, a, inverse_norm);

@@ -14,6 +14,7 @@ typedef point element;
 #include "weierstrass/isogeny.inc"
 #include "weierstrass/pippenger.inc"
 #include "weierstrass/sswu.inc"
+#include "weierstrass/swiftec.inc"
 
 _Static_assert(sizeof(point) == sizeof(public_point), "the opaque twin must fit");
 
@@ -89,13 +90,28 @@ void GROUP(map_sswu)(void *r, const message_part *parts, size_t count, const uin
   map_message(r, 2, parts, count, dst, dst_len);
 }
 
-static curvet_status hash_message(point *r, size_t elements, message_part message,
+static void map_nonuniform(void *r, const message_part *parts, size_t count, const uint8_t *dst,
+                           size_t dst_len) {
+  map_message(r, 1, parts, count, dst, dst_len);
+}
+
+void GROUP(map_pair)(point *r, const fe pair[2]) { swiftec_map(r, &pair[0], &pair[1]); }
+
+void GROUP(map_swiftec)(void *r, const message_part *parts, size_t count, const uint8_t *dst,
+                        size_t dst_len) {
+  fe pair[2];
+  hash_to_field(pair, 2, parts, count, dst, dst_len);
+  GROUP(map_pair)(r, pair);
+  curvet_wipe(pair, sizeof pair);
+}
+
+static curvet_status hash_message(point *r, map_function *map, message_part message,
                                   const uint8_t *dst, size_t dst_len) {
   if (dst_len == 0) {
     point_set_identity(r);
     return CURVET_BAD_ARGUMENT;
   }
-  map_message(r, elements, &message, 1, dst, dst_len);
+  map(r, &message, 1, dst, dst_len);
   clear_cofactor(r);
   wipe_temporaries();
   return CURVET_OK;
@@ -103,12 +119,20 @@ static curvet_status hash_message(point *r, size_t elements, message_part messag
 
 curvet_status PUBLIC(hash_to_curve)(public_point *r, const uint8_t *message, size_t message_len,
                                     const uint8_t *dst, size_t dst_len) {
-  return hash_message((point *)r, 2, (message_part){message, message_len}, dst, dst_len);
+  return hash_message((point *)r, GROUP(map_sswu), (message_part){message, message_len}, dst,
+                      dst_len);
 }
 
 curvet_status PUBLIC(encode_to_curve)(public_point *r, const uint8_t *message, size_t message_len,
                                       const uint8_t *dst, size_t dst_len) {
-  return hash_message((point *)r, 1, (message_part){message, message_len}, dst, dst_len);
+  return hash_message((point *)r, map_nonuniform, (message_part){message, message_len}, dst,
+                      dst_len);
+}
+
+curvet_status PUBLIC(hash_swiftec)(public_point *r, const uint8_t *message, size_t message_len,
+                                   const uint8_t *dst, size_t dst_len) {
+  return hash_message((point *)r, GROUP(map_swiftec), (message_part){message, message_len}, dst,
+                      dst_len);
 }
 
 /* --- The other public functions --- */

@@ -51,10 +51,15 @@ extern const group g1_group SYMBOL(g1_group), g2_group SYMBOL(g2_group);
 void g1_map_elements(g1 *r, const fp *u, size_t elements) SYMBOL(g1_map_elements);
 void g2_map_elements(g2 *r, const fp2 *u, size_t elements) SYMBOL(g2_map_elements);
 
+/* SwiftEC's image of the pair (u, t). */
+void g1_map_pair(g1 *r, const fp pair[2]) SYMBOL(g1_map_pair);
+void g2_map_pair(g2 *r, const fp2 pair[2]) SYMBOL(g2_map_pair);
+
 /* RFC 9380's hash_to_curve up to its last step, clear_cofactor. `dst` is not empty. */
 typedef void map_function(void *r, const message_part *parts, size_t count, const uint8_t *dst,
                           size_t dst_len);
 map_function g1_map_sswu SYMBOL(g1_map_sswu), g2_map_sswu SYMBOL(g2_map_sswu);
+map_function g1_map_swiftec SYMBOL(g1_map_swiftec), g2_map_swiftec SYMBOL(g2_map_swiftec);
 
 /* The first address in `scratch` that suits any of the core's types; it is less than SCRATCH_SLACK
  * bytes in. */

@@ -91,7 +91,8 @@ CASE(bls12_381_signing, CURVET_CPU_ADX) {
   fill_secret(message, sizeof message);
   EXPECT_OK(curvet_bls_keygen(secret, seed, sizeof seed, message, sizeof message));
   EXPECT_OK(curvet_bls_derive_child(secret, secret, 1));
-  for (curvet_bls_variant variant = CURVET_BLS_MIN_PK; variant <= CURVET_BLS_MIN_SIG; variant++) {
+  for (curvet_bls_variant variant = CURVET_BLS_MIN_PK; variant <= CURVET_BLS_MIN_SIG_SWIFTEC;
+       variant++) {
     const curvet_bls_suite suite = {variant, CURVET_BLS_AUG, NULL, 0};
     curvet_bls_private_key key;
     EXPECT_OK(curvet_bls_import(&key, public_key, variant, secret));

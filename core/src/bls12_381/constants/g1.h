@@ -9,6 +9,9 @@ const g1 g1_generator = {
 static const fe curve_b = {{LIMB64(0xAA270000000CFFF3), LIMB64(0x53CC0032FC34000A),
                             LIMB64(0x478FE97A6B0A807F), LIMB64(0xB1D37EBEE6BA24D7),
                             LIMB64(0x8EC9733BBF78AB2F), LIMB64(0x09D645513D83DE7E)}};
+static const fe sqrt_minus_3 = {{LIMB64(0x1DEC6C36F3181F22), LIMB64(0xB4B9BB641054B457),
+                                 LIMB64(0x25695A2BE9415286), LIMB64(0x982B6CBF66C749BC),
+                                 LIMB64(0x7D58E1AE1FEB7873), LIMB64(0x062C96300937C0B9)}};
 
 /* z^2 (x, y) = (beta x, -y). */
 static const fp BETA = {{LIMB64(0x30F1361B798A64E8), LIMB64(0xF3B8DDAB7ECE5A2A),

@@ -3,6 +3,10 @@
 static const variant VARIANTS[] = {
     [CURVET_BLS_MIN_PK] = {&g1_group, &g2_group, g2_map_sswu, "BLS12381G2_XMD:SHA-256_SSWU_RO_"},
     [CURVET_BLS_MIN_SIG] = {&g2_group, &g1_group, g1_map_sswu, "BLS12381G1_XMD:SHA-256_SSWU_RO_"},
+    [CURVET_BLS_MIN_PK_SWIFTEC] = {&g1_group, &g2_group, g2_map_swiftec,
+                                   "BLS12381G2_XMD:SHA-256_SWIFTEC_RO_"},
+    [CURVET_BLS_MIN_SIG_SWIFTEC] = {&g2_group, &g1_group, g1_map_swiftec,
+                                    "BLS12381G1_XMD:SHA-256_SWIFTEC_RO_"},
 };
 
 const variant *find_variant(curvet_bls_variant id) {

@@ -1,0 +1,1 @@
+curvet_core_sources(hash_to_curve.c)
