@@ -2,6 +2,7 @@
 #include "transport/http_server.h"
 
 #include <poll.h>
+#include <sys/socket.h>
 
 #include <atomic>
 #include <optional>
@@ -84,8 +85,7 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
     bool stopped = loop_.stop_by && (state_ == State::kIdle || now > *loop_.stop_by);
     if (now <= deadline_ && !stopped) return;
     timed_out_ = !stopped;
-    ErrorCode ignored;
-    socket_.cancel(ignored);
+    socket_.cancel();
   }
 
   void Respond(HttpResponse response) override {
@@ -281,8 +281,7 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
 
   // Closing with input unread would reset the connection, and the peer could lose the response.
   void Linger() {
-    ErrorCode ignored;
-    socket_.shutdown(Socket::shutdown_send, ignored);
+    shutdown(socket_.native_handle(), SHUT_WR);
     Enter(State::kDraining, 2s);
     Drain();
   }
