@@ -51,7 +51,8 @@ std::vector<Verdict> KeyCache::Verify(const SigningKey& key, const SigningKeyVer
                                       std::span<const SignedInput> items) {
   const std::string_view public_key = version.stored_.public_key;
   const auto new_table = [&]() -> std::shared_ptr<const Verifier> {
-    if ((version.uses_without_table_ += items.size()) < kUsesBeforeTable) return nullptr;
+    version.uses_without_table_ += items.size();
+    if (version.uses_without_table_ < kUsesBeforeTable) return nullptr;
     version.uses_without_table_ = 0;
     return key.scheme->NewTableVerifier(public_key);
   };
