@@ -30,7 +30,7 @@ mpz_class Value(const fp& a) { return ToInteger(Limbs(std::begin(a.v), std::end(
 
 mpz_class Value(const fp_wide& a) {
   const mpz_class x = ToInteger(Limbs(std::begin(a.v), std::end(a.v)));
-  return x >> 767 == 0 ? x : x - kR * kR;
+  return (x >> 767) == 0 ? x : x - kR * kR;
 }
 
 using Pair = std::pair<mpz_class, mpz_class>;

@@ -29,7 +29,7 @@ static void use_standard_dst(scheme *s, const char *prefix, const char *suffix) 
   for (int i = 0; i < 3; i++) {
     for (const char *c = parts[i]; *c != '\0'; c++) s->standard_dst[len++] = (uint8_t)*c;
   }
-  CURVET_ASSERT(len <= sizeof s->standard_dst);
+  CURVET_ASSERT(len <= STANDARD_DST_MAX);
   s->dst = (curvet_bls_bytes){s->standard_dst, len};
 }
 

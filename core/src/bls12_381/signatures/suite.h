@@ -21,12 +21,14 @@ const variant *find_variant(curvet_bls_variant id) SYMBOL(find_variant);
 
 static inline bool has_keys_in_g2(const variant *v) { return v->keys == &g2_group; }
 
+enum { STANDARD_DST_MAX = 64 };
+
 /* A checked curvet_bls_suite. It points into itself, so it may not be copied. */
 typedef struct {
   const variant *variant;
   bool augmented;
   curvet_bls_bytes dst;
-  uint8_t standard_dst[64];
+  uint8_t standard_dst[STANDARD_DST_MAX];
 } scheme;
 
 /* Both return false for CURVET_BAD_ARGUMENT. */
