@@ -1,7 +1,7 @@
 /* Defines the gls254_back_end named BACK_END. The including file first defines:
  *
  *   TARGET              the attributes of every function
- *   KERNEL              how a field product is declared: inline for speed, or not for size
+ *   KERNEL              how the hot functions are declared: inline for speed, or not for size
  *   lows(a, b)          {a[0], b[0]}
  *   highs(a, b)         {a[1], b[1]}
  *   swapped(a)          {a[1], a[0]}

@@ -9,23 +9,50 @@
  * - |m|, |n| < 2^126, since it leaves out the top or the bottom one of 43 digits.
  * So the running sum is never the neutral, the next entry, or that entry's opposite. */
 
-static TARGET void make_table(gls254_table *table, const affine *p) {
-  projective sums[GLS254_TABLE_SIZE];
-  sums[0] = sums[1] = lift(p);
-  double_and_add(&sums[0], p); /* 3 P */
+/* P, 3 P, 5 P and 7 P. */
+static TARGET void odd_multiples(affine odd[4], const affine *p) {
+  projective sums[3] = {lift(p), lift(p)};
+  double_and_add(&sums[0], p);
   double_point(&sums[1]);
   sums[2] = sums[0];
-  double_and_add(&sums[1], p); /* 5 P */
-  double_and_add(&sums[2], p); /* 7 P */
-  affine odd[4] = {*p};
+  double_and_add(&sums[1], p);
+  double_and_add(&sums[2], p);
+  odd[0] = *p;
   normalize_each(odd + 1, sums, 3);
-  for (size_t j = 0; j < 4; j++) {
-    affine turned = endomorphism(odd[j]);
-    for (size_t i = 0; i < 4; i++) add_affine(&sums[4 * i + j], &odd[i], &turned);
-  }
-  normalize_each(table->entries, sums, GLS254_TABLE_SIZE);
   curvet_wipe(sums, sizeof sums);
+}
+
+/* n + m mu = mu (m - n mu), so a sum and a difference fill two entries. With s = l1 + l2 and
+ * d = (x1 + x2)^2, the sum has x = x1 x2 s / d and l = (x2 s + d)^2 / (d s) + l1 + 1. The
+ * difference has s + 1 for s, so both need only the inverse of d s (s + 1). */
+static TARGET void make_table(gls254_table *table, const affine *p) {
+  affine odd[4], turned[4];
+  fe inverses[4 * 5 / 2];
+  odd_multiples(odd, p);
+  for (size_t i = 0, k = 0; i < 4; i++) {
+    turned[i] = endomorphism(odd[i]);
+    for (size_t j = 0; j <= i; j++, k++) {
+      fe s = fe_add(odd[i].l, turned[j].l);
+      inverses[k] = fe_mul(fe_sqr(fe_add(odd[i].x, turned[j].x)), fe_add(fe_sqr(s), s));
+    }
+  }
+  fe_invert_each(inverses, sizeof inverses / sizeof inverses[0]);
+  for (size_t i = 0, k = 0; i < 4; i++) {
+    for (size_t j = 0; j <= i; j++, k++) {
+      fe x1 = odd[i].x, x2 = turned[j].x, l1_plus_one = fe_add(odd[i].l, FE_ONE);
+      fe s = fe_add(odd[i].l, turned[j].l), over_ds = fe_mul(inverses[k], fe_add(s, FE_ONE));
+      fe x2s = fe_mul(x2, s), top = fe_add(x2s, fe_sqr(fe_add(x1, x2)));
+      fe step = fe_mul(fe_mul(x1, x2s), over_ds); /* x1 x2 / d */
+      fe l = fe_add(fe_mul(fe_sqr(top), over_ds), l1_plus_one), x = fe_mul(step, s);
+      table->entries[4 * i + j] = (affine){x, l};
+      if (i == j) continue;
+      l = fe_add(fe_mul(fe_sqr(fe_add(top, x2)), fe_add(over_ds, inverses[k])), l1_plus_one);
+      table->entries[4 * j + i] = endomorphism((affine){fe_add(x, step), l});
+    }
+  }
   curvet_wipe(odd, sizeof odd);
+  curvet_wipe(turned, sizeof turned);
+  curvet_wipe(inverses, sizeof inverses);
 }
 
 SMALL affine times_digit(const gls254_table *table, uint32_t digit) {

@@ -15,7 +15,7 @@ SMALL affine endomorphism(affine p) {
 }
 
 /* p = 2 p, in 3M + 4S. No point has order 4, so there is no exception. */
-static TARGET void double_point(projective *p) {
+KERNEL void double_point(projective *p) {
   fe zz = fe_sqr(p->z), s = fe_sqr(fe_add(p->l, p->x));
   fe t = fe_add(fe_mul(p->l, fe_add(p->l, p->z)), fe_times_w(zz));
   fe z4 = fe_sqr(zz), z = fe_mul(t, zz), x = fe_sqr(t);
@@ -59,7 +59,7 @@ static TARGET void add_complete(projective *p, const affine *q) {
 }
 
 /* p = 2 p + q, in 10M + 6S, for points of the subgroup with 2 p != q and 2 p != -q. */
-static TARGET void double_and_add(projective *p, const affine *q) {
+KERNEL void double_and_add(projective *p, const affine *q) {
   fe zz = fe_sqr(p->z), ll = fe_sqr(p->l), q_l_plus_one = fe_add(q->l, FE_ONE);
   fe t = fe_add3(fe_mul(p->l, p->z), ll, fe_times_w(zz));
   fe shifted = fe_add(ll, fe_mul(fe_add(q_l_plus_one, FE_A), zz));

@@ -5,6 +5,7 @@
  * point leaves a short pair. */
 #include "gls254/scalar.h"
 
+#include "base/bytes.h"
 #include "gls254/constants.h"
 
 enum { SCALAR_LIMBS = LIMBS_FOR(256), SHORT_LIMBS = LIMBS_FOR(192) };
@@ -64,7 +65,7 @@ void curvet_gls254_multiply(gls254_point *r, const gls254_point *p,
                             const uint8_t scalar[CURVET_GLS254_SCALAR_SIZE]) {
   limb k[SCALAR_LIMBS], halves[2][SHORT_LIMBS];
   uint8_t digits[GLS254_DIGITS];
-  limbs_from_le(k, SCALAR_LIMBS, scalar, CURVET_GLS254_SCALAR_SIZE);
+  bytes_copy(k, scalar, sizeof k);
   split(halves, k);
   for (size_t i = 0; i < 2; i++) {
     CURVET_ASSERT(halves[i][0] & 1);
