@@ -203,7 +203,7 @@ def constants() -> list[tuple[str, str, str, str]]:
             "2^256 e / r and 2^256 f / r, rounded down",
             integers((e << 256) // ORDER, (f << 256) // ORDER),
         ),
-        *(frobenius(count) for count in (7, 21, 63)),
+        *(frobenius(count) for count in (15, 30, 63)),
         ("gls254_matrix", "square_root", "The square root", matrix(square_root)),
         ("gls254_matrix", "half_trace", "The sum of a^(4^i) for i = 0..63", matrix(half_trace)),
         (

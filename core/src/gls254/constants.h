@@ -31,11 +31,11 @@ extern const limb curvet_gls254_basis[2][LIMBS_FOR(192)];
 /* 2^256 e / r and 2^256 f / r, rounded down */
 extern const limb curvet_gls254_basis_over_order[2][LIMBS_FOR(192)];
 
-/* 7 squarings */
-extern const gls254_matrix curvet_gls254_square_7;
+/* 15 squarings */
+extern const gls254_matrix curvet_gls254_square_15;
 
-/* 21 squarings */
-extern const gls254_matrix curvet_gls254_square_21;
+/* 30 squarings */
+extern const gls254_matrix curvet_gls254_square_30;
 
 /* 63 squarings */
 extern const gls254_matrix curvet_gls254_square_63;

@@ -16,8 +16,7 @@ SMALL pair k_select(uint32_t mask, pair a, pair b) { return b ^ (widen(mask) & (
 
 /* The representative below 2^127. */
 SMALL pair k_canonical(pair a) {
-  pair top = highs(a, a) & 0x8000000000000000;
-  return a ^ top ^ lows(top >> 63, ZERO);
+  return a ^ (highs(a, a) & 0x8000000000000000) ^ highs(a >> 63, ZERO);
 }
 
 /* The trace is bit 0 of the canonical form. */
@@ -43,16 +42,18 @@ KERNEL pair k_sqr(pair a) {
   return square_low(a) ^ lows(ZERO, folded) ^ folded << 1;
 }
 
+SMALL pair k_sqr3(pair a) { return k_sqr(k_sqr(k_sqr(a))); }
+
 /* a^(2^127 - 2), after Itoh and Tsujii: pN is a^(2^N - 1). Zero gives zero. */
 static TARGET pair k_invert(pair a) {
   pair p2 = k_mul(k_sqr(a), a);
   pair p3 = k_mul(k_sqr(p2), a);
-  pair p6 = k_mul(k_sqr(k_sqr(k_sqr(p3))), p3);
-  pair p7 = k_mul(k_sqr(p6), a);
-  pair p14 = k_mul(apply(&curvet_gls254_square_7, p7), p7);
-  pair p21 = k_mul(apply(&curvet_gls254_square_7, p14), p7);
-  pair p42 = k_mul(apply(&curvet_gls254_square_21, p21), p21);
-  pair p63 = k_mul(apply(&curvet_gls254_square_21, p42), p21);
+  pair p6 = k_mul(k_sqr3(p3), p3);
+  pair p12 = k_mul(k_sqr3(k_sqr3(p6)), p6);
+  pair p15 = k_mul(k_sqr3(p12), p3);
+  pair p30 = k_mul(apply(&curvet_gls254_square_15, p15), p15);
+  pair p60 = k_mul(apply(&curvet_gls254_square_30, p30), p30);
+  pair p63 = k_mul(k_sqr3(p60), p3);
   return k_sqr(k_mul(apply(&curvet_gls254_square_63, p63), p63));
 }
 
