@@ -41,24 +41,17 @@ class Signer {
 
 enum class Verdict { kValid, kMismatch, kMalformedSignature, kInvalidPublicKey };
 
-struct SignedInput {
-  SignatureInput input;
-  std::string_view signature;
-};
-
 class Verifier {
  public:
   virtual ~Verifier() = default;
 
   virtual Verdict Verify(SignatureInput input, std::string_view signature) const = 0;
+};
 
-  // One verdict for each item. Override it where verifications can share work.
-  virtual std::vector<Verdict> VerifyBatch(std::span<const SignedInput> items) const {
-    std::vector<Verdict> verdicts;
-    verdicts.reserve(items.size());
-    for (const SignedInput& item : items) verdicts.push_back(Verify(item.input, item.signature));
-    return verdicts;
-  }
+struct SignedInput {
+  const Verifier* verifier;
+  SignatureInput input;
+  std::string_view signature;
 };
 
 class SignatureScheme {
@@ -79,6 +72,17 @@ class SignatureScheme {
     return nullptr;
   }
 
+  // What each item's verifier, which this scheme made, would say. Override it where verifications
+  // can share work.
+  virtual std::vector<Verdict> VerifyBatch(std::span<const SignedInput> items) const {
+    std::vector<Verdict> verdicts;
+    verdicts.reserve(items.size());
+    for (const SignedInput& item : items) {
+      verdicts.push_back(item.verifier->Verify(item.input, item.signature));
+    }
+    return verdicts;
+  }
+
  protected:
   ~SignatureScheme() = default;
 };
@@ -97,6 +101,9 @@ class Algorithm {
  protected:
   ~Algorithm() = default;
 };
+
+// FAILED_PRECONDITION (WRONG_KEY_PURPOSE), with the message "<algorithm> is not for <purpose>".
+absl::Status WrongPurpose(const Algorithm& algorithm, std::string_view purpose);
 
 // INVALID_ARGUMENT (INVALID_PRIVATE_KEY), with the message "private_key <problem>".
 absl::Status InvalidPrivateKey(std::string_view problem);

@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cstring>
+#include <map>
+#include <optional>
 
 #include "algorithms/families.h"
 #include "curvet/sha3.h"
@@ -12,7 +14,6 @@ namespace curvet {
 namespace {
 
 constexpr const char* kHashOid = CURVET_CURVE9767_OID_SHA3_256;
-constexpr size_t kSignatureSize = CURVET_CURVE9767_SIGNATURE_SIZE;
 using Digest = std::array<uint8_t, CURVET_SHA3_256_SIZE>;
 
 Digest DigestOf(SignatureInput input) {
@@ -46,21 +47,23 @@ class SchnorrSigner final : public Signer {
 
   absl::StatusOr<std::string> Sign(SignatureInput input) const override {
     const Digest digest = DigestOf(input);
-    std::string signature(kSignatureSize, '\0');
+    std::string signature(CURVET_CURVE9767_SIGNATURE_SIZE, '\0');
     curvet_curve9767_sign(Out(signature), &key_, kHashOid, digest.data(), digest.size());
     return signature;
   }
 
   std::vector<absl::StatusOr<std::string>> SignBatch(
       std::span<const SignatureInput> inputs) const override {
+    constexpr size_t kSize = CURVET_CURVE9767_SIGNATURE_SIZE;
     std::string digests;
     for (const SignatureInput& input : inputs) AppendDigest(digests, input);
-    std::string joined(inputs.size() * kSignatureSize, '\0');
+    std::string joined(inputs.size() * kSize, '\0');
     curvet_curve9767_sign_batch(Out(joined), &key_, kHashOid, In(digests), sizeof(Digest),
                                 inputs.size());
     std::vector<absl::StatusOr<std::string>> signatures;
-    for (size_t at = 0; at < joined.size(); at += kSignatureSize) {
-      signatures.emplace_back(joined.substr(at, kSignatureSize));
+    signatures.reserve(inputs.size());
+    for (size_t at = 0; at < joined.size(); at += kSize) {
+      signatures.emplace_back(joined.substr(at, kSize));
     }
     return signatures;
   }
@@ -74,52 +77,54 @@ class SchnorrVerifier final : public Verifier {
  public:
   explicit SchnorrVerifier(std::string_view public_key) : key_(public_key) {}
 
-  Verdict Verify(SignatureInput input, std::string_view signature) const override {
+  const std::string& key() const { return key_; }
+  const curvet_curve9767_pinned_key* table() const { return table_.get(); }
+
+  bool Pin() {
+    table_ = std::make_unique<curvet_curve9767_pinned_key>();
+    return key_.size() == CURVET_CURVE9767_POINT_SIZE &&
+           curvet_curve9767_pin_vartime(table_.get(), In(key_)) == CURVET_OK;
+  }
+
+  std::optional<Verdict> CheckSizes(std::string_view signature) const {
     if (key_.size() != CURVET_CURVE9767_POINT_SIZE) return Verdict::kInvalidPublicKey;
-    if (signature.size() != kSignatureSize) return Verdict::kMalformedSignature;
+    if (signature.size() != CURVET_CURVE9767_SIGNATURE_SIZE) return Verdict::kMalformedSignature;
+    return std::nullopt;
+  }
+
+  Verdict Verify(SignatureInput input, std::string_view signature) const override {
+    if (const auto refusal = CheckSizes(signature)) return *refusal;
     const Digest digest = DigestOf(input);
+    if (table_) {
+      return VerdictOf(curvet_curve9767_verify_pinned_vartime(In(signature), table(), kHashOid,
+                                                              digest.data(), digest.size()));
+    }
     return VerdictOf(curvet_curve9767_verify_vartime(In(signature), In(key_), kHashOid,
                                                      digest.data(), digest.size()));
   }
 
  private:
   const std::string key_;
+  std::unique_ptr<curvet_curve9767_pinned_key> table_;
 };
 
-class PinnedSchnorrVerifier final : public Verifier {
- public:
-  bool Pin(std::string_view public_key) {
-    return public_key.size() == CURVET_CURVE9767_POINT_SIZE &&
-           curvet_curve9767_pin_vartime(&key_, In(public_key)) == CURVET_OK;
-  }
+// Items that can share the vector lanes, with their parts laid end to end.
+struct Lanes {
+  std::vector<size_t> positions;  // in the batch
+  std::string signatures, keys, digests;
 
-  Verdict Verify(SignatureInput input, std::string_view signature) const override {
-    if (signature.size() != kSignatureSize) return Verdict::kMalformedSignature;
-    const Digest digest = DigestOf(input);
-    return VerdictOf(curvet_curve9767_verify_pinned_vartime(In(signature), &key_, kHashOid,
-                                                            digest.data(), digest.size()));
-  }
-
-  std::vector<Verdict> VerifyBatch(std::span<const SignedInput> items) const override {
-    std::vector<size_t> well_formed;
-    std::string digests;
-    std::string signatures;
-    for (size_t i = 0; i < items.size(); i++) {
-      if (items[i].signature.size() != kSignatureSize) continue;
-      well_formed.push_back(i);
-      AppendDigest(digests, items[i].input);
-      signatures += items[i].signature;
+  // With a `table`, it is that of every key.
+  void Verify(std::span<Verdict> verdicts, const curvet_curve9767_pinned_key* table) const {
+    std::vector<curvet_status> results(positions.size());
+    if (table != nullptr) {
+      curvet_curve9767_verify_pinned_batch_vartime(results.data(), In(signatures), table, kHashOid,
+                                                   In(digests), sizeof(Digest), results.size());
+    } else {
+      curvet_curve9767_verify_batch_vartime(results.data(), In(signatures), In(keys), kHashOid,
+                                            In(digests), sizeof(Digest), results.size());
     }
-    std::vector<curvet_status> results(well_formed.size(), CURVET_BAD_SIGNATURE);
-    curvet_curve9767_verify_pinned_batch_vartime(results.data(), In(signatures), &key_, kHashOid,
-                                                 In(digests), sizeof(Digest), results.size());
-    std::vector<Verdict> verdicts(items.size(), Verdict::kMalformedSignature);
-    for (size_t i = 0; i < results.size(); i++) verdicts[well_formed[i]] = VerdictOf(results[i]);
-    return verdicts;
+    for (size_t i = 0; i < results.size(); i++) verdicts[positions[i]] = VerdictOf(results[i]);
   }
-
- private:
-  curvet_curve9767_pinned_key key_;
 };
 
 class Schnorr final : public Algorithm, SignatureScheme {
@@ -148,9 +153,28 @@ class Schnorr final : public Algorithm, SignatureScheme {
   }
 
   std::unique_ptr<const Verifier> NewTableVerifier(std::string_view public_key) const override {
-    auto verifier = std::make_unique<PinnedSchnorrVerifier>();
-    if (!verifier->Pin(public_key)) return nullptr;
+    auto verifier = std::make_unique<SchnorrVerifier>(public_key);
+    if (!verifier->Pin()) return nullptr;
     return verifier;
+  }
+
+  std::vector<Verdict> VerifyBatch(std::span<const SignedInput> items) const override {
+    std::vector<Verdict> verdicts(items.size(), Verdict::kMismatch);
+    std::map<const curvet_curve9767_pinned_key*, Lanes> by_table;
+    for (size_t i = 0; i < items.size(); i++) {
+      const auto& verifier = static_cast<const SchnorrVerifier&>(*items[i].verifier);
+      if (const auto refusal = verifier.CheckSizes(items[i].signature)) {
+        verdicts[i] = *refusal;
+        continue;
+      }
+      Lanes& lanes = by_table[verifier.table()];
+      lanes.positions.push_back(i);
+      lanes.signatures += items[i].signature;
+      lanes.keys += verifier.key();
+      AppendDigest(lanes.digests, items[i].input);
+    }
+    for (const auto& [table, lanes] : by_table) lanes.Verify(verdicts, table);
+    return verdicts;
   }
 };
 

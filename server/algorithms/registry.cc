@@ -52,6 +52,11 @@ absl::StatusOr<const Suite*> FindSuite(std::string_view name) {
   return &found->second;
 }
 
+absl::Status WrongPurpose(const Algorithm& algorithm, std::string_view purpose) {
+  return Error(absl::StatusCode::kFailedPrecondition, "WRONG_KEY_PURPOSE",
+               std::string(algorithm.name()) + " is not for " + std::string(purpose));
+}
+
 absl::Status InvalidPrivateKey(std::string_view problem) {
   return Error(absl::StatusCode::kInvalidArgument, "INVALID_PRIVATE_KEY",
                "private_key " + std::string(problem), "private_key");

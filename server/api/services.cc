@@ -40,7 +40,8 @@ class AllServices final : public Services {
       : state_(std::move(state)),
         authenticator_(store()),
         keys_(store(), config.limits),
-        signatures_(store(), *state_.signing_log, config.limits),
+        key_cache_(store(), config.limits),
+        signatures_(store(), key_cache_, *state_.signing_log, config.limits),
         guesses_(state_.password_keys.name_key(), config.limits),
         accounts_(store(), state_.password_keys, guesses_, config),
         password_login_(store(), state_.password_keys, guesses_, *state_.sessions, config) {
@@ -77,6 +78,7 @@ class AllServices final : public Services {
   State state_;
   TokenAuthenticator authenticator_;
   KeyManager keys_;
+  KeyCache key_cache_;
   Signatures signatures_;
   Guesses guesses_;
   Accounts accounts_;

@@ -1,15 +1,18 @@
 #include <algorithm>
+#include <numeric>
+#include <tuple>
 
+#include "api/batch.h"
 #include "api/handlers.h"
-#include "api/item_error.h"
+#include "api/verdict.h"
 #include "curvet/v1/signing.pb.h"
 #include "keys/signatures.h"
 
 namespace curvet {
 namespace {
 
-// A batch is handled in parts of this size, and may be cancelled between them.
-constexpr size_t kItemsAtATime = 64;
+// A batch is done in parts of this size, and may be cancelled between them.
+constexpr size_t kItemsAtATime = 128;
 
 template <typename Request>
 KeyUse UseOf(const Request& request) {
@@ -19,23 +22,12 @@ KeyUse UseOf(const Request& request) {
   return use;
 }
 
-VerifyItem ItemOf(const v1::VerifyRequest& request) {
+SignatureClaim ClaimOf(const v1::VerifyRequest& request) {
   return {UseOf(request), request.signature(), request.algorithm(), request.public_key()};
 }
 
-const char* ReasonFor(Verdict verdict) {
-  switch (verdict) {
-    case Verdict::kValid:
-      return "";
-    case Verdict::kMalformedSignature:
-      return "MALFORMED_SIGNATURE";
-    case Verdict::kInvalidPublicKey:
-      return "INVALID_PUBLIC_KEY";
-    case Verdict::kMismatch:
-      break;
-  }
-  return "SIGNATURE_MISMATCH";
-}
+auto GroupOf(const KeyUse& use) { return std::tie(use.key, use.key_version); }
+auto GroupOf(const SignatureClaim& claim) { return std::tie(claim.algorithm, claim.use.key); }
 
 absl::StatusOr<v1::SignResponse> ToResponse(absl::StatusOr<Signature> signature) {
   RETURN_IF_ERROR(signature.status());
@@ -47,20 +39,32 @@ absl::StatusOr<v1::SignResponse> ToResponse(absl::StatusOr<Signature> signature)
 
 absl::StatusOr<v1::VerifyResponse> ToResponse(const absl::StatusOr<Verification>& verification) {
   RETURN_IF_ERROR(verification.status());
-  v1::VerifyResponse response;
-  response.set_valid(verification->verdict == Verdict::kValid);
-  response.set_reason(ReasonFor(verification->verdict));
+  auto response = VerdictResponse<v1::VerifyResponse>(verification->verdict);
   response.set_key_version(verification->key_version);
   return response;
 }
 
-template <typename Result, typename Response>
-void SetResult(Result* result, absl::StatusOr<Response> response) {
-  if (response.ok()) {
-    *result->mutable_response() = *std::move(response);
-    return;
+// Gives `work` the items in parts, sorted so that those that can share work are together, and puts
+// each outcome in the place of its item.
+template <typename Response, typename Item, typename Work>
+absl::StatusOr<Response> RunBatch(const std::vector<Item>& items, const Cancellation& cancellation,
+                                  Work work) {
+  std::vector<int> order(items.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int i) { return GroupOf(items[i]); });
+
+  Response response;
+  for (size_t i = 0; i < items.size(); i++) response.add_results();
+  for (size_t first = 0; first < items.size(); first += kItemsAtATime) {
+    RETURN_IF_ERROR(CheckNotCancelled(cancellation));
+    std::vector<Item> part(std::min(items.size() - first, kItemsAtATime));
+    for (size_t i = 0; i < part.size(); i++) part[i] = items[order[first + i]];
+    ASSIGN_OR_RETURN(auto outcomes, work(part));
+    for (size_t i = 0; i < part.size(); i++) {
+      SetResult(response.mutable_results(order[first + i]), ToResponse(std::move(outcomes[i])));
+    }
   }
-  SetItemError(result->mutable_error(), response.status());
+  return response;
 }
 
 class SigningService final : public Service {
@@ -84,47 +88,30 @@ class SigningService final : public Service {
 
   absl::StatusOr<v1::VerifyResponse> Verify(const Caller& caller,
                                             const v1::VerifyRequest& request) {
-    const VerifyItem item = ItemOf(request);
-    return ToResponse(signatures_.Verify(caller, {&item, 1}).front());
+    const SignatureClaim claim = ClaimOf(request);
+    return ToResponse(signatures_.Verify(caller, {&claim, 1}).front());
   }
 
   absl::StatusOr<v1::BatchSignResponse> BatchSign(const Caller& caller,
                                                   const v1::BatchSignRequest& request,
                                                   const Cancellation& cancellation) {
+    RETURN_IF_ERROR(CheckLimit("requests", request.requests_size(), "batch_items", max_batch_));
+    std::vector<KeyUse> uses;
+    for (const v1::SignRequest& item : request.requests()) uses.push_back(UseOf(item));
     return RunBatch<v1::BatchSignResponse>(
-        request.requests(), UseOf<v1::SignRequest>, cancellation,
-        [&](std::span<const KeyUse> part) { return signatures_.Sign(caller, part); });
+        uses, cancellation, [&](const auto& part) { return signatures_.Sign(caller, part); });
   }
 
   absl::StatusOr<v1::BatchVerifyResponse> BatchVerify(const Caller& caller,
                                                       const v1::BatchVerifyRequest& request,
                                                       const Cancellation& cancellation) {
-    using Results = absl::StatusOr<std::vector<absl::StatusOr<Verification>>>;
-    return RunBatch<v1::BatchVerifyResponse>(request.requests(), ItemOf, cancellation,
-                                             [&](std::span<const VerifyItem> part) -> Results {
-                                               return signatures_.Verify(caller, part);
-                                             });
-  }
-
-  template <typename Response, typename Request, typename Item, typename Run>
-  absl::StatusOr<Response> RunBatch(const google::protobuf::RepeatedPtrField<Request>& requests,
-                                    Item (*item_of)(const Request&),
-                                    const Cancellation& cancellation, Run run) const {
-    RETURN_IF_ERROR(CheckLimit("requests", requests.size(), "batch_items", max_batch_));
-    std::vector<Item> items(requests.size());
-    std::transform(requests.begin(), requests.end(), items.begin(), item_of);
-
-    Response response;
-    for (std::span<const Item> rest = items; !rest.empty();) {
-      if (cancellation.IsCancelled()) {
-        return Error(absl::StatusCode::kCancelled, "CANCELLED", "the call was cancelled");
-      }
-      const size_t count = std::min(rest.size(), kItemsAtATime);
-      ASSIGN_OR_RETURN(auto results, run(rest.first(count)));
-      for (auto& result : results) SetResult(response.add_results(), ToResponse(std::move(result)));
-      rest = rest.subspan(count);
-    }
-    return response;
+    RETURN_IF_ERROR(CheckLimit("requests", request.requests_size(), "batch_items", max_batch_));
+    std::vector<SignatureClaim> claims;
+    for (const v1::VerifyRequest& item : request.requests()) claims.push_back(ClaimOf(item));
+    using Outcomes = absl::StatusOr<std::vector<absl::StatusOr<Verification>>>;
+    return RunBatch<v1::BatchVerifyResponse>(
+        claims, cancellation,
+        [&](const auto& part) -> Outcomes { return signatures_.Verify(caller, part); });
   }
 
   Signatures& signatures_;

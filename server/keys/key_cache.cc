@@ -12,62 +12,70 @@ constexpr size_t kCachedTables = 256;
 // busy than there are tables.
 constexpr uint32_t kUsesBeforeTable = 16;
 
-absl::StatusOr<std::shared_ptr<const SigningKey>> Load(store::Transaction& tx,
-                                                       std::string_view name) {
-  auto key = std::make_shared<SigningKey>();
+absl::StatusOr<std::shared_ptr<const CachedKey>> Load(store::Transaction& tx,
+                                                      std::string_view name) {
+  auto key = std::make_shared<CachedKey>();
   ASSIGN_OR_RETURN(key->stored, RequireKey(tx, name, "key"));
   RETURN_IF_ERROR(CheckUsable(key->stored, tx.epoch, "key"));
-  ASSIGN_OR_RETURN(key->scheme, FindSignatureScheme(key->stored.algorithm));
+  ASSIGN_OR_RETURN(key->algorithm, FindAlgorithm(key->stored.algorithm));
   ASSIGN_OR_RETURN(std::vector<store::KeyVersion> versions,
                    store::ReadKeyVersions(tx, key->stored, 1, key->stored.latest_version));
   for (store::KeyVersion& version : versions) {
-    key->versions.push_back(std::make_unique<SigningKeyVersion>(*key->scheme, std::move(version)));
+    key->versions.push_back(std::make_unique<CachedVersion>(*key->algorithm, std::move(version)));
   }
   return key;
 }
 
 }  // namespace
 
-absl::StatusOr<const Signer*> SigningKeyVersion::signer() const {
-  std::call_once(signer_once_, [this] { signer_ = scheme_.NewSigner(stored_.private_key); });
+absl::StatusOr<const Signer*> CachedVersion::signer() const {
+  std::call_once(signer_once_,
+                 [this] { signer_ = algorithm_.signature_scheme()->NewSigner(private_key()); });
   if (!signer_.ok()) return signer_.status();
   return signer_->get();
 }
 
-KeyCache::KeyCache(store::Store& store, size_t capacity)
-    : store_(store), keys_(capacity), tables_(kCachedTables) {
+KeyCache::KeyCache(store::Store& store, const Limits& limits)
+    : store_(store),
+      max_name_bytes_(limits.name_bytes),
+      keys_(limits.cached_keys),
+      tables_(kCachedTables) {
   store.OnChange([this](const store::Change& change) {
     if (change.action.starts_with("key.")) keys_.Forget(change.subject);
   });
 }
 
-absl::StatusOr<std::shared_ptr<const SigningKey>> KeyCache::Find(std::string_view name) {
-  return keys_.Get(name, [&] {
+absl::StatusOr<FoundKey> KeyCache::Find(const Caller& caller, std::string_view name,
+                                        uint32_t version) {
+  if (name.empty()) return InvalidField("key", "is required");
+  RETURN_IF_ERROR(CheckLimit("key", name.size(), "name_bytes", max_name_bytes_));
+  RETURN_IF_ERROR(caller.CheckKeyAccess(name));
+  const auto load = [&] {
     return store_.ReadValue([&](store::Transaction& tx) { return Load(tx, name); });
-  });
-}
-
-std::vector<Verdict> KeyCache::Verify(const SigningKey& key, const SigningKeyVersion& version,
-                                      std::span<const SignedInput> items) {
-  const std::string_view public_key = version.stored_.public_key;
-  const auto new_table = [&]() -> std::shared_ptr<const Verifier> {
-    version.uses_without_table_ += items.size();
-    if (version.uses_without_table_ < kUsesBeforeTable) return nullptr;
-    version.uses_without_table_ = 0;
-    return key.scheme->NewTableVerifier(public_key);
   };
-  const auto table = tables_.Get(key.stored.id + std::to_string(version.number()), new_table);
-  if (table.ok() && *table != nullptr) return (*table)->VerifyBatch(items);
-  std::call_once(version.verifier_once_,
-                 [&] { version.verifier_ = key.scheme->NewVerifier(public_key); });
-  return version.verifier_->VerifyBatch(items);
+  FoundKey found;
+  ASSIGN_OR_RETURN(found.key, keys_.Get(name, load));
+  ASSIGN_OR_RETURN(const int64_t number, ResolveVersion(found.key->stored, version, "key_version"));
+  found.version = found.key->versions[number - 1].get();
+  if (!found.version->enabled()) {
+    return Error(absl::StatusCode::kFailedPrecondition, "KEY_DISABLED",
+                 "that version of the key is disabled", "key_version");
+  }
+  return found;
 }
 
-absl::StatusOr<const SignatureScheme*> FindSignatureScheme(std::string_view algorithm_name) {
-  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(algorithm_name));
-  if (const SignatureScheme* scheme = algorithm->signature_scheme()) return scheme;
-  return Error(absl::StatusCode::kFailedPrecondition, "WRONG_KEY_PURPOSE",
-               std::string(algorithm->name()) + " is not for signatures");
+std::shared_ptr<const Verifier> KeyCache::VerifierFor(const FoundKey& found) {
+  const SignatureScheme& scheme = *found.key->algorithm->signature_scheme();
+  const CachedVersion& version = *found.version;
+  const auto build = [&]() -> std::shared_ptr<const Verifier> {
+    if (++version.uses_without_table_ % kUsesBeforeTable != 0) return nullptr;
+    return scheme.NewTableVerifier(version.public_key());
+  };
+  auto table = tables_.Get(found.key->stored.id + std::to_string(version.number()), build);
+  if (table.ok() && *table != nullptr) return *std::move(table);
+  std::call_once(version.verifier_once_,
+                 [&] { version.verifier_ = scheme.NewVerifier(version.public_key()); });
+  return version.verifier_;
 }
 
 }  // namespace curvet

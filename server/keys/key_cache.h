@@ -6,62 +6,72 @@
 #include <string_view>
 #include <vector>
 
+#include "access/caller.h"
 #include "algorithms/algorithm.h"
+#include "base/config.h"
 #include "store/cache.h"
 #include "store/keys.h"
 #include "store/store.h"
 
 namespace curvet {
 
-// One version of a signing key. What costs time to prepare is made at its first use.
-class SigningKeyVersion {
+// One version of a key. What costs time to prepare is made at its first use.
+class CachedVersion {
  public:
-  SigningKeyVersion(const SignatureScheme& scheme, store::KeyVersion stored)
-      : scheme_(scheme), stored_(std::move(stored)) {}
+  CachedVersion(const Algorithm& algorithm, store::KeyVersion stored)
+      : algorithm_(algorithm), stored_(std::move(stored)) {}
 
   uint32_t number() const { return stored_.version; }
   bool enabled() const { return stored_.enabled; }
+  std::string_view public_key() const { return stored_.public_key; }
+  std::string_view private_key() const { return stored_.private_key; }
 
+  // Only for an algorithm that has a signature scheme.
   absl::StatusOr<const Signer*> signer() const;
 
  private:
   friend class KeyCache;
 
-  const SignatureScheme& scheme_;
+  const Algorithm& algorithm_;
   const store::KeyVersion stored_;
 
   mutable std::once_flag signer_once_;
   mutable absl::StatusOr<std::unique_ptr<const Signer>> signer_;
   mutable std::once_flag verifier_once_;
-  mutable std::unique_ptr<const Verifier> verifier_;
+  mutable std::shared_ptr<const Verifier> verifier_;
   mutable std::atomic<uint32_t> uses_without_table_ = 0;
 };
 
-struct SigningKey {
+struct CachedKey {
   store::Key stored;
-  const SignatureScheme* scheme = nullptr;
-  std::vector<std::unique_ptr<const SigningKeyVersion>> versions;  // version n is at n - 1
+  const Algorithm* algorithm = nullptr;
+  std::vector<std::unique_ptr<const CachedVersion>> versions;  // version n is at n - 1
 };
 
-// The signing keys in use, unsealed. A change to a key drops it from here.
+struct FoundKey {
+  std::shared_ptr<const CachedKey> key;
+  const CachedVersion* version = nullptr;  // one of the key's
+};
+
+// The keys in use, unsealed. A change to a key drops it from here.
 class KeyCache {
  public:
-  KeyCache(store::Store& store, size_t capacity);
+  KeyCache(store::Store& store, const Limits& limits);
 
-  // Fails unless the key exists, is enabled, and is for signatures. A miss reads the database once.
-  absl::StatusOr<std::shared_ptr<const SigningKey>> Find(std::string_view name);
+  // Takes a request's fields `key` and `key_version`, where 0 is the current one. Fails unless both
+  // exist and are enabled; the caller checks the key's purpose. Access is checked first, so that
+  // nobody can learn which other keys exist. A miss reads the database once.
+  absl::StatusOr<FoundKey> Find(const Caller& caller, std::string_view name, uint32_t version);
 
-  // Uses a table for the public key once it has been used often enough to repay one.
-  std::vector<Verdict> Verify(const SigningKey& key, const SigningKeyVersion& version,
-                              std::span<const SignedInput> items);
+  // For one verification with a signing key. It has a table once the key has been used often enough
+  // to repay one.
+  std::shared_ptr<const Verifier> VerifierFor(const FoundKey& found);
 
  private:
   store::Store& store_;
-  store::Cache<SigningKey> keys_;
+  const uint32_t max_name_bytes_;
+  store::Cache<CachedKey> keys_;
   store::Cache<Verifier> tables_;  // by key ID and version, and so never stale
 };
-
-// Fails with FAILED_PRECONDITION (WRONG_KEY_PURPOSE) unless the algorithm makes signatures.
-absl::StatusOr<const SignatureScheme*> FindSignatureScheme(std::string_view algorithm);
 
 }  // namespace curvet

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "base/errors.h"
-#include "keys/key_checks.h"
 
 namespace curvet {
 namespace {
@@ -12,17 +11,32 @@ absl::Status MissingInput() {
   return InvalidField("message", "or digest is required; a message may be empty");
 }
 
-std::vector<absl::StatusOr<std::string>> SignAll(const SigningKeyVersion& version,
+std::vector<absl::StatusOr<std::string>> SignAll(const CachedVersion& version,
                                                  std::span<const SignatureInput> inputs) {
   const absl::StatusOr<const Signer*> signer = version.signer();
   if (signer.ok()) return (*signer)->SignBatch(inputs);
   return std::vector<absl::StatusOr<std::string>>(inputs.size(), signer.status());
 }
 
+// The enabled version to try after `tried`, or null: the current one is first, then the others from
+// the newest.
+const CachedVersion* NextVersion(const FoundKey& tried) {
+  const store::Key& key = tried.key->stored;
+  int64_t number = tried.version->number();
+  if (number == key.current_version) number = key.latest_version + 1;
+  while (--number > 0) {
+    const CachedVersion* version = tried.key->versions[number - 1].get();
+    if (number != key.current_version && version->enabled()) return version;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
-absl::Status Signatures::CheckInput(const SignatureScheme& scheme,
+absl::Status Signatures::CheckInput(const Algorithm& algorithm,
                                     std::optional<SignatureInput> input) const {
+  if (algorithm.signature_scheme() == nullptr) return WrongPurpose(algorithm, "signatures");
+  const SignatureScheme& scheme = *algorithm.signature_scheme();
   if (!input) return MissingInput();
   if (!input->is_digest) {
     return CheckLimit("message", input->bytes.size(), "message_bytes", limits_.message_bytes);
@@ -36,21 +50,11 @@ absl::Status Signatures::CheckInput(const SignatureScheme& scheme,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Signatures::FoundKey> Signatures::Find(const Caller& caller, const KeyUse& use) {
-  if (use.key.empty()) return InvalidField("key", "is required");
-  if (!use.input) return MissingInput();
-  RETURN_IF_ERROR(CheckLimit("key", use.key.size(), "name_bytes", limits_.name_bytes));
-  RETURN_IF_ERROR(caller.CheckKeyAccess(use.key));
-  ASSIGN_OR_RETURN(std::shared_ptr<const SigningKey> key, keys_.Find(use.key));
-  ASSIGN_OR_RETURN(const int64_t number,
-                   ResolveVersion(key->stored, use.key_version, "key_version"));
-  const SigningKeyVersion* version = key->versions[number - 1].get();
-  if (!version->enabled()) {
-    return Error(absl::StatusCode::kFailedPrecondition, "KEY_DISABLED",
-                 "that version of the key is disabled", "key_version");
-  }
-  RETURN_IF_ERROR(CheckInput(*key->scheme, use.input));
-  return FoundKey{std::move(key), version};
+absl::StatusOr<FoundKey> Signatures::Find(const Caller& caller, const KeyUse& use) {
+  if (!use.key.empty() && !use.input) return MissingInput();
+  ASSIGN_OR_RETURN(FoundKey found, keys_.Find(caller, use.key, use.key_version));
+  RETURN_IF_ERROR(CheckInput(*found.key->algorithm, use.input));
+  return found;
 }
 
 absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
@@ -70,7 +74,7 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
       continue;
     }
     // Neighbours with one key go to its signer together.
-    const SigningKeyVersion* version = found[first]->version;
+    const CachedVersion* version = found[first]->version;
     std::vector<SignatureInput> inputs;
     for (size_t i = first; i < items.size() && found[i].ok() && found[i]->version == version; i++) {
       inputs.push_back(*items[i].input);
@@ -89,67 +93,68 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
   return results;
 }
 
-std::vector<absl::StatusOr<Verification>> Signatures::Verify(const Caller& caller,
-                                                             std::span<const VerifyItem> items) {
-  // Items with one stored key go to its verifier together.
-  struct Group {
-    FoundKey found;
-    std::vector<size_t> places;
-    std::vector<SignedInput> items;
-  };
-  std::map<const SigningKeyVersion*, Group> groups;
-  std::vector<absl::StatusOr<Verification>> results(items.size());
-  for (size_t place = 0; place < items.size(); place++) {
-    const VerifyItem& item = items[place];
-    if (!item.algorithm.empty() || !item.public_key.empty()) {
-      results[place] = VerifyWithPublicKey(item);
-    } else if (const absl::StatusOr<FoundKey> found = Find(caller, item.use); !found.ok()) {
-      results[place] = found.status();
-    } else {
-      Group& group = groups[found->version];
-      group.found = *found;
-      group.places.push_back(place);
-      group.items.push_back({*item.use.input, item.signature});
-    }
+absl::StatusOr<Signatures::Attempt> Signatures::FirstAttempt(const Caller& caller,
+                                                             const SignatureClaim& claim,
+                                                             size_t index) {
+  const KeyUse& use = claim.use;
+  if (claim.algorithm.empty() && claim.public_key.empty()) {
+    ASSIGN_OR_RETURN(const FoundKey found, Find(caller, use));
+    return Attempt{index, found.key->algorithm->signature_scheme(), keys_.VerifierFor(found),
+                   found};
   }
-
-  for (const auto& [version, group] : groups) {
-    const std::vector<Verdict> verdicts = keys_.Verify(*group.found.key, *version, group.items);
-    for (size_t i = 0; i < verdicts.size(); i++) {
-      const size_t place = group.places[i];
-      if (verdicts[i] == Verdict::kMismatch && items[place].use.key_version == 0) {
-        results[place] = TryOtherVersions(group.found, group.items[i]);
-      } else {
-        results[place] =
-            Verification{verdicts[i], verdicts[i] == Verdict::kValid ? version->number() : 0};
-      }
-    }
-  }
-  return results;
-}
-
-Verification Signatures::TryOtherVersions(const FoundKey& tried, const SignedInput& item) {
-  const SigningKey& key = *tried.key;
-  for (auto other = key.versions.rbegin(); other != key.versions.rend(); ++other) {
-    const SigningKeyVersion& version = **other;
-    if (&version != tried.version && version.enabled() &&
-        keys_.Verify(key, version, {&item, 1}).front() == Verdict::kValid) {
-      return {Verdict::kValid, version.number()};
-    }
-  }
-  return {Verdict::kMismatch};
-}
-
-absl::StatusOr<Verification> Signatures::VerifyWithPublicKey(const VerifyItem& item) const {
-  const KeyUse& use = item.use;
   if (!use.key.empty() || use.key_version != 0) {
     return InvalidField(use.key.empty() ? "key_version" : "key",
                         "may not be given with algorithm or public_key");
   }
-  if (item.public_key.empty()) return InvalidField("public_key", "is required without key");
-  ASSIGN_OR_RETURN(const SignatureScheme* scheme, FindSignatureScheme(item.algorithm));
-  RETURN_IF_ERROR(CheckInput(*scheme, use.input));
-  return Verification{scheme->NewVerifier(item.public_key)->Verify(*use.input, item.signature)};
+  if (claim.public_key.empty()) return InvalidField("public_key", "is required without key");
+  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(claim.algorithm));
+  RETURN_IF_ERROR(CheckInput(*algorithm, use.input));
+  const SignatureScheme* scheme = algorithm->signature_scheme();
+  return Attempt{index, scheme, scheme->NewVerifier(claim.public_key), {}};
+}
+
+std::vector<absl::StatusOr<Verification>> Signatures::Verify(
+    const Caller& caller, std::span<const SignatureClaim> claims) {
+  std::vector<absl::StatusOr<Verification>> results(claims.size(), Verification{});
+  std::map<const SignatureScheme*, std::vector<Attempt>> by_scheme;
+  for (size_t i = 0; i < claims.size(); i++) {
+    absl::StatusOr<Attempt> attempt = FirstAttempt(caller, claims[i], i);
+    if (attempt.ok()) {
+      by_scheme[attempt->scheme].push_back(*std::move(attempt));
+    } else {
+      results[i] = attempt.status();
+    }
+  }
+
+  // Each round is one batch. What fails under one version of a key is in the next with another.
+  for (auto& [scheme, attempts] : by_scheme) {
+    for (bool first_round = true; !attempts.empty(); first_round = false) {
+      std::vector<SignedInput> items;
+      items.reserve(attempts.size());
+      for (const Attempt& attempt : attempts) {
+        const SignatureClaim& claim = claims[attempt.claim];
+        items.push_back({attempt.verifier.get(), *claim.use.input, claim.signature});
+      }
+      const std::vector<Verdict> verdicts = scheme->VerifyBatch(items);
+
+      std::vector<Attempt> retries;
+      for (size_t i = 0; i < attempts.size(); i++) {
+        auto& [claim, unused, verifier, stored] = attempts[i];
+        if (verdicts[i] == Verdict::kValid) {
+          results[claim] = Verification{Verdict::kValid, stored.key ? stored.version->number() : 0};
+          continue;
+        }
+        if (first_round) results[claim] = Verification{verdicts[i]};
+        if (!stored.key || claims[claim].use.key_version != 0) continue;
+        stored.version = NextVersion(stored);
+        if (stored.version == nullptr || results[claim]->verdict != Verdict::kMismatch) continue;
+        verifier = keys_.VerifierFor(stored);
+        retries.push_back(std::move(attempts[i]));
+      }
+      attempts = std::move(retries);
+    }
+  }
+  return results;
 }
 
 }  // namespace curvet

@@ -21,17 +21,17 @@ struct KeyUse {
   std::optional<SignatureInput> input;  // required
 };
 
+// Names a stored key in `use`, or else gives `algorithm` and `public_key`.
+struct SignatureClaim {
+  KeyUse use;  // version 0 means any that is enabled
+  std::string_view signature;
+  std::string_view algorithm{};
+  std::string_view public_key{};
+};
+
 struct Signature {
   std::string bytes;
   uint32_t key_version = 0;
-};
-
-// Names a stored key in `use`, where version 0 means any that is enabled, or gives a public key.
-struct VerifyItem {
-  KeyUse use;
-  std::string_view signature;
-  std::string_view algorithm = {};
-  std::string_view public_key = {};
 };
 
 struct Verification {
@@ -39,36 +39,39 @@ struct Verification {
   uint32_t key_version = 0;  // of the stored key that verified it
 };
 
-// Signs and verifies. With cached keys it reads no database. Access is checked before a key is
-// looked up, so that a caller cannot learn which other keys exist.
+// Signs and verifies. With cached keys it reads no database.
 class Signatures {
  public:
-  Signatures(store::Store& store, SigningLog& log, const Limits& limits)
-      : store_(store), log_(log), limits_(limits), keys_(store, limits.cached_keys) {}
+  Signatures(store::Store& store, KeyCache& keys, SigningLog& log, const Limits& limits)
+      : store_(store), keys_(keys), log_(log), limits_(limits) {}
 
-  // One result for each item. Fails as a whole if the signatures cannot be logged.
+  // One result for each item; neighbours with one key share work. Fails as a whole if the
+  // signatures cannot be logged.
   absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Sign(const Caller& caller,
                                                               std::span<const KeyUse> items);
 
-  // One result for each item.
+  // One result for each claim; those of one algorithm share work.
   std::vector<absl::StatusOr<Verification>> Verify(const Caller& caller,
-                                                   std::span<const VerifyItem> items);
+                                                   std::span<const SignatureClaim> claims);
 
  private:
-  struct FoundKey {
-    std::shared_ptr<const SigningKey> key;
-    const SigningKeyVersion* version;
+  // A key that a claim is about to be tried under.
+  struct Attempt {
+    size_t claim;
+    const SignatureScheme* scheme;
+    std::shared_ptr<const Verifier> verifier;
+    FoundKey stored;  // empty for a given public key
   };
 
   absl::StatusOr<FoundKey> Find(const Caller& caller, const KeyUse& use);
-  absl::StatusOr<Verification> VerifyWithPublicKey(const VerifyItem& item) const;
-  Verification TryOtherVersions(const FoundKey& tried, const SignedInput& item);
-  absl::Status CheckInput(const SignatureScheme& scheme, std::optional<SignatureInput> input) const;
+  absl::StatusOr<Attempt> FirstAttempt(const Caller& caller, const SignatureClaim& claim,
+                                       size_t index);
+  absl::Status CheckInput(const Algorithm& algorithm, std::optional<SignatureInput> input) const;
 
   store::Store& store_;
+  KeyCache& keys_;
   SigningLog& log_;
   const Limits limits_;
-  KeyCache keys_;
 };
 
 }  // namespace curvet

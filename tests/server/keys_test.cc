@@ -23,7 +23,8 @@ class KeysTest : public DeploymentTest {
     OpenStore();
     log_ = SigningLog::Open(dir_ / "signing.log").value();
     keys_.emplace(*store_, config_.limits);
-    signatures_.emplace(*store_, *log_, config_.limits);
+    cache_.emplace(*store_, config_.limits);
+    signatures_.emplace(*store_, *cache_, *log_, config_.limits);
   }
 
   void Create(std::string_view name, std::string_view algorithm = "ed25519") {
@@ -37,10 +38,6 @@ class KeysTest : public DeploymentTest {
   }
   std::string TrySign(std::string_view key) { return Outcome(Sign(admin_, key)); }
 
-  absl::StatusOr<Verification> Verify(const Caller& caller, const VerifyItem& item) {
-    return signatures_->Verify(caller, {&item, 1}).front();
-  }
-
   std::vector<std::string> List(const Caller& caller, std::string_view after, uint32_t count) {
     const std::vector<KeyInfo> keys = keys_->List(caller, after, count).value();
     std::vector<std::string> names(keys.size());
@@ -48,8 +45,13 @@ class KeysTest : public DeploymentTest {
     return names;
   }
 
+  absl::StatusOr<Verification> Verify(const Caller& caller, const SignatureClaim& claim) {
+    return signatures_->Verify(caller, {&claim, 1}).front();
+  }
+
   std::unique_ptr<SigningLog> log_;
   std::optional<KeyManager> keys_;
+  std::optional<KeyCache> cache_;
   std::optional<Signatures> signatures_;
 };
 

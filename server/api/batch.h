@@ -1,0 +1,26 @@
+// What the handlers of batches share.
+#pragma once
+
+#include <utility>
+
+#include "api/item_error.h"
+#include "api/method_table.h"
+
+namespace curvet {
+
+// `result` has the fields `response` and `error`.
+template <typename Result, typename Response>
+void SetResult(Result* result, absl::StatusOr<Response> response) {
+  if (response.ok()) {
+    *result->mutable_response() = *std::move(response);
+  } else {
+    SetItemError(result->mutable_error(), response.status());
+  }
+}
+
+inline absl::Status CheckNotCancelled(const Cancellation& cancellation) {
+  if (!cancellation.IsCancelled()) return absl::OkStatus();
+  return Error(absl::StatusCode::kCancelled, "CANCELLED", "the call was cancelled");
+}
+
+}  // namespace curvet
