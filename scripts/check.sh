@@ -12,11 +12,12 @@ test_unit() {
 }
 
 # The core alone, on the 32-bit limbs that ARM and WebAssembly use, asserting every stated bound.
+# It has small Curve9767 tables too, as a small device would.
 test_limb32() {
   install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   say "Testing the core with 32-bit limbs"
   configure build/limb32 -DCURVET_SERVICE=OFF -DCURVET_TESTS=ON -DCURVET_LIMB32=ON \
-    -DCURVET_CHECKED=ON
+    -DCURVET_CHECKED=ON -DCURVET_CURVE9767_TABLE_BLOCKS=2
   compile build/limb32 unit_tests
   run_ctest build/limb32
 }
@@ -60,7 +61,7 @@ lint_format() {
 }
 
 lint_tidy() {
-  install_packages python3 clang-tidy-19 valgrind
+  install_packages python3 clang-19 clang-tidy-19 valgrind
   build_firmware
   build_wasm
   configure_tests

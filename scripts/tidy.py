@@ -1,7 +1,8 @@
 """Runs clang-tidy over the sources of the given build trees, each file once.
 
-A file is checked again only when its object file is newer than its last clean result, so the
-trees must be built first.
+Nearly all of its time on a C++ file goes to library headers, so files with the same flags are read
+together. A file is checked again only when its object file is newer than its last clean result,
+so the trees must be built first.
 """
 
 import json
@@ -27,6 +28,16 @@ class Unit:
     flags: list[str]
     object_file: Path
 
+    @property
+    def stamp(self) -> Path:
+        return self.object_file.with_suffix(".tidy")
+
+    def is_known_clean(self) -> bool:
+        inputs = (self.object_file, ROOT / ".clang-tidy")
+        return self.stamp.exists() and all(
+            p.exists() and p.stat().st_mtime < self.stamp.stat().st_mtime for p in inputs
+        )
+
 
 def units_of(tree: Path) -> list[Unit]:
     units = []
@@ -46,23 +57,35 @@ def units_of(tree: Path) -> list[Unit]:
     return units
 
 
-def is_clean(unit: Unit) -> bool:
-    stamp = unit.object_file.with_suffix(".tidy")
-    inputs = (unit.object_file, ROOT / ".clang-tidy")
-    if stamp.exists() and all(
-        p.exists() and p.stat().st_mtime < stamp.stat().st_mtime for p in inputs
-    ):
-        return True
-    result = subprocess.run(
-        ["clang-tidy-19", "--quiet", str(unit.source), "--", *unit.flags],
-        capture_output=True,
-        text=True,
-    )
+def arguments(group: list[Unit]) -> list[str]:
+    """The compiler flags that read all but the last file of the group ahead of it."""
+    return [*group[-1].flags, *(f"-include{unit.source}" for unit in group[:-1])]
+
+
+def compatible_groups(units: list[Unit]) -> list[list[Unit]]:
+    """Sets apart the files whose private names clash with those of the files before them."""
+    if len(units) <= 1:
+        return [units] if units else []
+    command = ["clang-19", "-fsyntax-only", "-w", "-ferror-limit=0", *arguments(units)]
+    result = subprocess.run([*command, units[-1].source], capture_output=True, text=True)
+    if result.returncode == 0:
+        return [units]
+    errors = [line for line in result.stderr.splitlines() if " error: " in line]
+    clashing = [u for u in units if any(line.startswith(f"{u.source}:") for line in errors)]
+    if len(clashing) in (0, len(units)):
+        clashing = units[len(units) // 2 :]
+    return compatible_groups([u for u in units if u not in clashing]) + compatible_groups(clashing)
+
+
+def is_clean(group: list[Unit]) -> bool:
+    command = ["clang-tidy-19", "--quiet", str(group[-1].source), "--", *arguments(group)]
+    result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
         return False
-    stamp.parent.mkdir(parents=True, exist_ok=True)
-    stamp.touch()
+    for unit in group:
+        unit.stamp.parent.mkdir(parents=True, exist_ok=True)
+        unit.stamp.touch()
     return True
 
 
@@ -71,8 +94,15 @@ def main(trees: list[str]) -> int:
     for tree in trees:
         for unit in units_of(Path(tree)):
             units.setdefault(unit.source, unit)
+    batches: dict[object, list[Unit]] = {}
+    for unit in units.values():
+        if not unit.is_known_clean():
+            key = tuple(unit.flags) if unit.source.suffix == ".cc" else unit.source
+            batches.setdefault(key, []).append(unit)
     with ThreadPoolExecutor(int(os.environ.get("CURVET_JOBS", os.cpu_count() or 1))) as pool:
-        return 0 if all(list(pool.map(is_clean, units.values()))) else 1
+        groups = [g for found in pool.map(compatible_groups, batches.values()) for g in found]
+        groups.sort(key=len, reverse=True)
+        return 0 if all(list(pool.map(is_clean, groups))) else 1
 
 
 if __name__ == "__main__":
