@@ -50,11 +50,12 @@ absl::StatusOr<Flags> ParseFlags(const Settings& settings,
       known.emplace_back(kConfigFlag);
       return Unknown("unknown flag " + flag, Closest(flag, known));
     }
-    if (equals == std::string::npos &&
-        (++i == arguments.size() || arguments[i].starts_with("--"))) {
+    bool value_is_next = equals == std::string::npos;
+    if (value_is_next) i++;
+    if (value_is_next && (i == arguments.size() || arguments[i].starts_with("--"))) {
       return absl::InvalidArgumentError(flag + " needs a value");
     }
-    std::string value = arguments[i].substr(equals == std::string::npos ? 0 : equals + 1);
+    std::string value = arguments[i].substr(value_is_next ? 0 : equals + 1);
     bool is_list = setting != settings.end() && setting->kind == Kind::kList;
     flags[flag] = is_list ? flags[flag] + "," + value : value;
   }
