@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/byte_strings.h"
+#include "formats/key_type.h"
 
 namespace curvet {
 
@@ -18,9 +20,17 @@ struct KeyPair {
   std::string public_key;  // as the API gives it
 };
 
+// kJws is the form that RFC 7515 takes: kCompact for ECDSA, and kDefault for the others.
+enum class SignatureFormat { kDefault, kDer, kCompact, kRecoverable, kJws };
+
 struct SignatureInput {
   std::string_view bytes;
   bool is_digest = false;  // then `bytes` has the scheme's digest_size()
+  SignatureFormat format = SignatureFormat::kDefault;  // one that the scheme has
+
+  // These two only widen what a verifier accepts.
+  bool allow_high_s = false;
+  std::optional<size_t> pss_salt_size{};  // or CURVET_RSA_ANY_SALT; by default the digest's size
 };
 
 class Signer {
@@ -39,7 +49,7 @@ class Signer {
   }
 };
 
-enum class Verdict { kValid, kMismatch, kMalformedSignature, kInvalidPublicKey };
+enum class Verdict { kValid, kMismatch, kMalformedSignature, kInvalidPublicKey, kHighS };
 
 class Verifier {
  public:
@@ -58,6 +68,14 @@ class SignatureScheme {
  public:
   // 0 if the scheme needs the whole message.
   virtual size_t digest_size() const = 0;
+
+  // The `alg` of a JWS header, or empty if none is registered.
+  virtual std::string_view jws_name() const { return {}; }
+
+  virtual bool HasFormat(SignatureFormat format) const {
+    return format == SignatureFormat::kDefault ||
+           (format == SignatureFormat::kJws && !jws_name().empty());
+  }
 
   // `private_key` is from a KeyPair of this algorithm.
   virtual absl::StatusOr<std::unique_ptr<const Signer>> NewSigner(
@@ -87,9 +105,20 @@ class SignatureScheme {
   ~SignatureScheme() = default;
 };
 
+class AgreementScheme {
+ public:
+  // Fails with INVALID_ARGUMENT (INVALID_PUBLIC_KEY).
+  virtual absl::StatusOr<Secret> Agree(std::string_view private_key,
+                                       std::string_view peer_public_key) const = 0;
+
+ protected:
+  ~AgreementScheme() = default;
+};
+
 class Algorithm {
  public:
   virtual std::string_view name() const = 0;
+  virtual KeyType key_type() const { return KeyType::kOpaque; }
 
   virtual absl::StatusOr<KeyPair> Generate() const = 0;
   // Fails with InvalidPrivateKey.
@@ -97,6 +126,7 @@ class Algorithm {
 
   // An algorithm has one purpose. The accessor of each other purpose gives null.
   virtual const SignatureScheme* signature_scheme() const { return nullptr; }
+  virtual const AgreementScheme* agreement_scheme() const { return nullptr; }
 
  protected:
   ~Algorithm() = default;
@@ -110,5 +140,6 @@ absl::Status InvalidPrivateKey(std::string_view problem);
 
 // Fails with INVALID_ARGUMENT (UNKNOWN_ALGORITHM), and lists the known ones.
 absl::StatusOr<const Algorithm*> FindAlgorithm(std::string_view name);
+std::vector<const Algorithm*> AllAlgorithms();
 
 }  // namespace curvet

@@ -51,7 +51,9 @@ class Ed25519 final : public Algorithm, SignatureScheme {
  public:
   std::string_view name() const override { return "ed25519"; }
   const SignatureScheme* signature_scheme() const override { return this; }
+  KeyType key_type() const override { return KeyType::kEd25519; }
   size_t digest_size() const override { return 0; }
+  std::string_view jws_name() const override { return "EdDSA"; }
 
   absl::StatusOr<KeyPair> Generate() const override {
     return ImportRaw(RandomSecret(crypto_sign_SEEDBYTES));

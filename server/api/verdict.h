@@ -12,6 +12,8 @@ inline const char* ReasonFor(Verdict verdict) {
       return "MALFORMED_SIGNATURE";
     case Verdict::kInvalidPublicKey:
       return "INVALID_PUBLIC_KEY";
+    case Verdict::kHighS:
+      return "HIGH_S";
     case Verdict::kMismatch:
       break;
   }

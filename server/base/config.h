@@ -20,6 +20,9 @@ struct Limits {
   uint32_t name_bytes = 256;  // of a key name or a username
   uint32_t dst_bytes = 1024;
   uint32_t imported_key_bytes = 64 << 10;
+  uint32_t scrypt_cost = 1 << 23;  // N * r * p
+  uint32_t pbkdf2_rounds = 10'000'000;
+  uint32_t bcrypt_rounds = 1000;
 
   uint32_t connections = 10'000;  // on each port
   uint32_t streams_per_connection = 256;
@@ -85,6 +88,7 @@ struct Config {
   std::vector<std::string> cors_origins;
 
   bool portable_cpu = false;
+  uint32_t rsa_threads = 1;
   LogLevel log_level = LogLevel::kInfo;
   Limits limits;
 };
