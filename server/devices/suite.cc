@@ -24,7 +24,7 @@ absl::StatusOr<Suite> Suite::Named(std::string_view name) {
 
 absl::Status Suite::CheckKey(std::string_view field, std::string_view public_key) const {
   if (public_key.size() != CURVET_SUITE_KEY_SIZE) return InvalidField(field, "must be 32 bytes");
-  if (curvet_suite_check_key_vartime(core, In(public_key), nullptr) != CURVET_OK) {
+  if (curvet_suite_check_key_vartime(core, In(public_key)) != CURVET_OK) {
     return InvalidPoint(field);
   }
   return absl::OkStatus();

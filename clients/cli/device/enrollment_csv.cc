@@ -105,8 +105,8 @@ class Reader {
     if (cell(table_.key_column).empty()) return "the public key is missing";
     const std::optional<std::string> key = DecodeKey(cell(table_.key_column));
     if (!key) return "the public key is not 32 bytes in hex or base64";
-    if (curvet_suite_check_key_vartime(suite_, reinterpret_cast<const uint8_t*>(key->data()),
-                                       nullptr) != CURVET_OK) {
+    if (curvet_suite_check_key_vartime(suite_, reinterpret_cast<const uint8_t*>(key->data())) !=
+        CURVET_OK) {
       return "the public key is not a point of the curve; is --suite right?";
     }
     if (const auto [first, is_new] = id_lines_.emplace(id, row.line); !is_new) {

@@ -111,7 +111,7 @@ curvet_device_status curvet_device_trust_server(curvet_device *device,
   TRY(curvet_device_require(d, 0));
   size_t realm_len = curvet_device_text_len(realm, CURVET_WIRE_MAX_REALM_SIZE);
   if (realm_len == 0 || realm_len > CURVET_WIRE_MAX_REALM_SIZE ||
-      curvet_suite_check_key_vartime(d->suite, server_key, &d->progress) != CURVET_OK) {
+      curvet_suite_check_key_vartime(d->suite, server_key) != CURVET_OK) {
     return CURVET_DEVICE_BAD_ARGUMENT;
   }
   curvet_device_set_server(d, server_key, realm, realm_len);

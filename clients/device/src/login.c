@@ -81,7 +81,7 @@ curvet_device_status curvet_device_send_record(span *records, device_state *d,
 static curvet_device_status follow_server_key(device_state *d, span records) {
   const uint8_t *key = find_exact(records, CURVET_RECORD_SERVER_KEY, KEY_SIZE);
   if (key == NULL) return CURVET_DEVICE_OK;
-  TRY(trusted(curvet_suite_check_key_vartime(d->suite, key, &d->progress)));
+  TRY(trusted(curvet_suite_check_key_vartime(d->suite, key)));
   bytes_copy(d->stored.fields.server_key, key, KEY_SIZE);
   return curvet_device_save(d);
 }

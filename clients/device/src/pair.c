@@ -83,7 +83,7 @@ static CURVET_NOINLINE curvet_device_status finish(attempt *a, device_state *d, 
   if (reply.len != CURVET_CPACE_SHARE_SIZE + KEY_SIZE) return CURVET_DEVICE_FALSE_SERVER;
   bytes_copy(a->server_key, reply.bytes + CURVET_CPACE_SHARE_SIZE, KEY_SIZE);
   curvet_cpace_result result;
-  if (curvet_suite_check_key_vartime(d->suite, a->server_key, &d->progress) != CURVET_OK ||
+  if (curvet_suite_check_key_vartime(d->suite, a->server_key) != CURVET_OK ||
       curvet_cpace_finish(&result, &a->cpace, reply.bytes, a->server_key, KEY_SIZE, &d->progress) !=
           CURVET_OK) {
     return CURVET_DEVICE_FALSE_SERVER;

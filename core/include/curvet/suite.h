@@ -37,8 +37,7 @@ void curvet_suite_keygen(curvet_key_pair *pair, const curvet_suite *suite,
 /* Returns CURVET_BAD_POINT unless `public_key` is the canonical encoding of a point of large
  * order. */
 CURVET_MUST_USE curvet_status curvet_suite_check_key_vartime(
-    const curvet_suite *suite, const uint8_t public_key[CURVET_SUITE_KEY_SIZE],
-    const curvet_progress *progress);
+    const curvet_suite *suite, const uint8_t public_key[CURVET_SUITE_KEY_SIZE]);
 
 /* A table of multiples of a long-lived public key, which makes key exchange with it faster. */
 typedef struct {

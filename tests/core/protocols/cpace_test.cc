@@ -75,6 +75,9 @@ TEST(Cpace, AbortsWhereTheDraftDoes) {
   const Vector v = Vector::Load("cpace/appendix.json")["x25519_scalar_mult_vfy"];
   for (const Vector& item : v["cases"].Items()) {
     Party a = Example(&curvet_suite_x25519, CURVET_CPACE_INITIATOR);
+    if (item["must_abort"].Bool()) {
+      EXPECT_EQ(curvet_suite_check_key_vartime(a.suite, item["u"].Hex().data()), CURVET_BAD_POINT);
+    }
     a.random = v["s"].Hex();
     ASSERT_EQ(a.Start(), CURVET_OK);
     EXPECT_EQ(a.Finish(item["u"].Hex(), {}),

@@ -207,7 +207,7 @@ TEST(Noise, TheSavedFormIsStable) {
 
 TEST(Suite, X25519KeysMustBeCanonicalAndOfLargeOrder) {
   const auto check = [](const std::string& hex) {
-    return curvet_suite_check_key_vartime(&curvet_suite_x25519, FromHex(hex).data(), nullptr);
+    return curvet_suite_check_key_vartime(&curvet_suite_x25519, FromHex(hex).data());
   };
   const std::string zeros(60, '0'), ones(60, 'f');
   EXPECT_EQ(check("09" + zeros + "00"), CURVET_OK);

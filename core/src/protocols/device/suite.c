@@ -16,7 +16,6 @@ void curvet_suite_keygen(curvet_key_pair *pair, const curvet_suite *suite,
 }
 
 curvet_status curvet_suite_check_key_vartime(const curvet_suite *suite,
-                                             const uint8_t public_key[CURVET_SUITE_KEY_SIZE],
-                                             const curvet_progress *progress) {
-  return suite->check_key(public_key, progress);
+                                             const uint8_t public_key[CURVET_SUITE_KEY_SIZE]) {
+  return suite->check_key(public_key);
 }

@@ -11,7 +11,7 @@ enum { KEY_SIZE = CURVET_SUITE_KEY_SIZE, SUITE_MAX_DSI_SIZE = 16, SUITE_MAX_BLOC
 struct curvet_suite {
   uint8_t id;
   void (*keygen)(curvet_key_pair *pair, const uint8_t *seed, const curvet_progress *progress);
-  curvet_status (*check_key)(const uint8_t *public_key, const curvet_progress *progress);
+  curvet_status (*check_key)(const uint8_t *public_key);
   const curvet_suite_table *table_kind;
 
   const char *noise_name;

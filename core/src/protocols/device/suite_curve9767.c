@@ -29,8 +29,7 @@ static void keygen(curvet_key_pair *pair, const uint8_t *seed, const curvet_prog
 }
 
 /* The order is prime and the neutral never decodes, so decoding is the whole check. */
-static curvet_status check_key(const uint8_t *public_key, const curvet_progress *progress) {
-  (void)progress;
+static curvet_status check_key(const uint8_t *public_key) {
   point p;
   return curvet_curve9767_point_decode(&p, public_key);
 }

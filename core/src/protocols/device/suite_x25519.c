@@ -1,5 +1,6 @@
 #include "base/bytes.h"
 #include "base/ct.h"
+#include "curve25519/montgomery.h"
 #include "curvet/sha2.h"
 #include "curvet/x25519.h"
 #include "protocols/device/suite.h"
@@ -23,20 +24,26 @@ static void keygen(curvet_key_pair *pair, const uint8_t *seed, const curvet_prog
   curvet_x25519_public_key_with_progress(pair->public_key, seed, progress);
 }
 
-/* Whether `u` is below 2^255 - 19. Otherwise one key could be enrolled under several encodings. */
-static bool is_canonical(const uint8_t *u) {
-  if (u[KEY_SIZE - 1] != 0x7F) return u[KEY_SIZE - 1] < 0x7F;
-  for (int i = KEY_SIZE - 2; i > 0; i--) {
-    if (u[i] != 0xFF) return true;
+/* Without the test of the encoding, one key could be enrolled under several. On the curve and on
+ * its twist, a point has small order exactly if three doublings take it to z = 0. */
+static curvet_status check_key(const uint8_t *public_key) {
+  fe x, z = {{1}}, sum, difference;
+  uint8_t canonical[KEY_SIZE];
+  fe_from_bytes(&x, public_key);
+  fe_to_bytes(canonical, &x);
+  for (int i = 0; i < 3; i++) {
+    fe_add(&sum, &x, &z);
+    fe_sub(&difference, &x, &z);
+    fe_square(&sum, &sum);
+    fe_square(&difference, &difference);
+    fe_mul(&x, &sum, &difference);   /* (x^2 - z^2)^2 */
+    fe_sub(&sum, &sum, &difference); /* 4xz */
+    fe_mul_small(&z, &sum, (MONTGOMERY_A + 2) / 4);
+    fe_add(&z, &z, &difference);
+    fe_mul(&z, &z, &sum); /* 4xz (x^2 + Axz + z^2) */
   }
-  return u[0] < 0xED;
-}
-
-static curvet_status check_key(const uint8_t *public_key, const curvet_progress *progress) {
-  if (!is_canonical(public_key)) return CURVET_BAD_POINT;
-  uint8_t product[KEY_SIZE];
-  const uint8_t any_scalar[KEY_SIZE] = {0};
-  return multiply(product, any_scalar, public_key, progress);
+  bool good = curvet_equal(canonical, public_key, KEY_SIZE) && !fe_is_zero(&z);
+  return good ? CURVET_OK : CURVET_BAD_POINT;
 }
 
 static curvet_status dh(uint8_t *out, const uint8_t *secret, const uint8_t *peer, const void *table,
