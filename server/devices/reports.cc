@@ -15,8 +15,7 @@ std::string_view KeyOf(std::string_view report) {
   return report.substr(CURVET_REPORT_KEY_OFFSET, CURVET_CURVE9767_POINT_SIZE);
 }
 
-// Checks the report under the key that it carries, whoever's that is.
-absl::StatusOr<Report> Parse(std::string_view report, std::string_view realm) {
+absl::StatusOr<Report> Parse(std::string_view report) {
   if (report.size() < CURVET_REPORT_OVERHEAD ||
       report.size() > CURVET_REPORT_OVERHEAD + CURVET_REPORT_MAX_PAYLOAD_SIZE ||
       report[0] != CURVET_REPORT_VERSION) {
@@ -24,18 +23,35 @@ absl::StatusOr<Report> Parse(std::string_view report, std::string_view realm) {
                  "the report is too short, too long, or of an unknown version");
   }
   const size_t signed_size = report.size() - CURVET_CURVE9767_SIGNATURE_SIZE;
-  uint8_t digest[CURVET_WIRE_DIGEST_SIZE];
-  curvet_wire_report_digest(digest, realm.data(), realm.size(), In(report), signed_size);
-  if (curvet_curve9767_verify_vartime(In(report) + signed_size, In(KeyOf(report)),
-                                      CURVET_CURVE9767_OID_SHA3_256, digest,
-                                      sizeof digest) != CURVET_OK) {
-    return Error(absl::StatusCode::kInvalidArgument, "SIGNATURE_INVALID",
-                 "the report was changed, or signed for another realm");
-  }
   uint64_t counter = 0;
   for (int i = 7; i >= 0; --i)
     counter = counter << 8 | In(report)[CURVET_REPORT_COUNTER_OFFSET + i];
   return Report{"", counter, report.substr(0, signed_size).substr(CURVET_REPORT_PAYLOAD_OFFSET)};
+}
+
+// Checks each report that parsed under the key that it carries, whoever's that is.
+void CheckSignatures(std::vector<absl::StatusOr<Report>>& parsed,
+                     std::span<const std::string_view> reports, std::string_view realm) {
+  std::string signatures, keys, digests, digest(CURVET_WIRE_DIGEST_SIZE, '\0');
+  std::vector<size_t> indexes;
+  for (size_t i = 0; i < reports.size(); ++i) {
+    if (!parsed[i].ok()) continue;
+    const size_t signed_size = reports[i].size() - CURVET_CURVE9767_SIGNATURE_SIZE;
+    curvet_wire_report_digest(Out(digest), realm.data(), realm.size(), In(reports[i]), signed_size);
+    signatures += reports[i].substr(signed_size);
+    keys += KeyOf(reports[i]);
+    digests += digest;
+    indexes.push_back(i);
+  }
+  std::vector<curvet_status> verdicts(indexes.size());
+  curvet_curve9767_verify_batch_vartime(verdicts.data(), In(signatures), In(keys),
+                                        CURVET_CURVE9767_OID_SHA3_256, In(digests), digest.size(),
+                                        indexes.size());
+  for (size_t i = 0; i < indexes.size(); ++i) {
+    if (verdicts[i] == CURVET_OK) continue;
+    parsed[indexes[i]] = Error(absl::StatusCode::kInvalidArgument, "SIGNATURE_INVALID",
+                               "the report was changed, or signed for another realm");
+  }
 }
 
 // Accepts the reports at `indexes`, which are all signed by `key`, or replaces each with an error.
@@ -65,10 +81,11 @@ absl::StatusOr<std::vector<absl::StatusOr<Report>>> VerifyReports(
     store::Store& store, std::span<const std::string_view> reports) {
   RETURN_IF_ERROR(CheckRealm(store));
   std::vector<absl::StatusOr<Report>> parsed, results;
+  for (const std::string_view report : reports) parsed.push_back(Parse(report));
+  CheckSignatures(parsed, reports, store.realm());
   std::map<std::string_view, std::vector<size_t>> by_key;
-  for (const std::string_view report : reports) {
-    parsed.push_back(Parse(report, store.realm()));
-    if (parsed.back().ok()) by_key[KeyOf(report)].push_back(parsed.size() - 1);
+  for (size_t i = 0; i < reports.size(); ++i) {
+    if (parsed[i].ok()) by_key[KeyOf(reports[i])].push_back(i);
   }
   RETURN_IF_ERROR(store.Write([&](store::Transaction& tx) -> absl::Status {
     results = parsed;
