@@ -34,6 +34,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "armv6m")
   target_compile_options(device_console PUBLIC -Os)
 
   firmware(microbit microbit)
+  firmware(rp2040 rp2040 boards/rp2040/boot.S)
   firmware(microbit-x25519 microbit)
   target_compile_definitions(microbit-x25519 PRIVATE FIRMWARE_X25519)
 elseif(CURVET_SERVICE)

@@ -4,7 +4,10 @@
 
 #include "curvet/device.h"
 
-/* Sets up the hardware. Firmware's main calls it; the simulated device has a main of its own. */
+/* NOLINTNEXTLINE(performance-no-int-to-ptr): registers have fixed addresses. */
+#define REGISTER(address) (*(volatile uint32_t *)(address))
+
+/* Sets up the hardware, for start.c. The simulated device has a main of its own. */
 const curvet_device_port *board_start(void);
 
 /* The operator's console. It provisions the device, so it is never the line to the bridge.

@@ -1,8 +1,8 @@
 /* Included by each board's script, which defines the regions FLASH and RAM. */
 ENTRY(reset)
 
-/* The deepest command leaves a margin of this; the budget test measures how much. */
-STACK_SIZE = 4096;
+/* tests/m0/device_test.cc checks that this leaves room for an interrupt in every command. */
+STACK_SIZE = 3072;
 
 SECTIONS {
   .text : {

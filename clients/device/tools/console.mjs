@@ -19,7 +19,8 @@ export class DeviceConsole {
   async reply() {
     const { value: line, done } = await this.#lines.next();
     if (done) throw new Error("the device has stopped");
-    if (line !== "ok" && !line.startsWith("ok ")) throw new DeviceError(line.replace(/^error /, ""));
+    if (line !== "ok" && !line.startsWith("ok "))
+      throw new DeviceError(line.replace(/^error /, ""));
     return line.slice(3);
   }
 

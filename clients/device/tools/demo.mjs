@@ -10,10 +10,17 @@ import { claimsOf, Host } from "./host.mjs";
 import { bootMicrobit } from "./microbit.mjs";
 
 async function demo() {
-  const { values } = parseArgs({ options: { "data-dir": { type: "string" }, grpc: { type: "string" } } });
+  const { values } = parseArgs({
+    options: { "data-dir": { type: "string" }, grpc: { type: "string" } },
+  });
   if (!values["data-dir"]) throw new Error("usage: demo.mjs --data-dir DIR [--grpc HOST:PORT]");
-  const programs = process.env.CURVET_BIN ?? fileURLToPath(new URL("../../../build/bin", import.meta.url));
-  const server = ["--data-dir", values["data-dir"], ...(values.grpc ? ["--server", values.grpc] : [])];
+  const programs =
+    process.env.CURVET_BIN ?? fileURLToPath(new URL("../../../build/bin", import.meta.url));
+  const server = [
+    "--data-dir",
+    values["data-dir"],
+    ...(values.grpc ? ["--server", values.grpc] : []),
+  ];
   const host = new Host(join(programs, "curvet"), server);
 
   const bridge = await host.startBridge();

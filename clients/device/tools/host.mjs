@@ -24,14 +24,20 @@ export class Host {
   /** Returns what the command prints, parsed. */
   async curvet(...words) {
     const options = { env: this.#env, maxBuffer: 64 << 20 };
-    const { stdout } = await promisify(execFile)(this.#program, [...this.#flags, ...words], options);
+    const { stdout } = await promisify(execFile)(
+      this.#program,
+      [...this.#flags, ...words],
+      options,
+    );
     return JSON.parse(stdout);
   }
 
   /** Starts a bridge, by default on a free port of loopback. */
   async startBridge(...flags) {
     if (flags.length === 0) flags = ["--listen", "127.0.0.1:0"];
-    const child = spawn(this.#program, [...this.#flags, "device", "bridge", ...flags], { env: this.#env });
+    const child = spawn(this.#program, [...this.#flags, "device", "bridge", ...flags], {
+      env: this.#env,
+    });
     let log = "";
     child.stderr.on("data", (chunk) => (log += chunk));
     const stop = await adopt(child);
@@ -46,7 +52,14 @@ export class Host {
   /** What a factory does: reads the device's key, enrols it, and stores the answer in its flash. */
   async enrol(device, id, ...flags) {
     const publicKey = await device.run("key");
-    const { serverKey, realm } = await this.curvet("device", "add", id, "--public-key", publicKey, ...flags);
+    const { serverKey, realm } = await this.curvet(
+      "device",
+      "add",
+      id,
+      "--public-key",
+      publicKey,
+      ...flags,
+    );
     await device.run("trust", hex(serverKey.publicKey), realm);
     return { publicKey, serverKey: hex(serverKey.publicKey), realm };
   }

@@ -9,7 +9,8 @@ import { adopt, DeviceConsole } from "./console.mjs";
 // The table and the state pages, as in boards/microbit/memory.ld.
 const STORAGE = { address: 238 * 1024, size: 18 * 1024 };
 
-export const firmware = (name) => fileURLToPath(new URL(`../../../build/m0/${name}.elf`, import.meta.url));
+export const firmware = (name) =>
+  fileURLToPath(new URL(`../../../build/m0/${name}.elf`, import.meta.url));
 
 /** Runs QMP commands in turn, and waits for the last. */
 async function runQmp(socket, ...commands) {
@@ -38,7 +39,9 @@ export async function bootMicrobit({ bridge, flash, image = firmware("microbit")
     const file = flash.replaceAll(",", ",,");
     flags.push(["-device", `loader,file=${file},addr=${STORAGE.address},force-raw=on`]);
   }
-  const qemu = spawn("qemu-system-arm", flags.flat(), { stdio: ["pipe", "pipe", "inherit", "pipe"] });
+  const qemu = spawn("qemu-system-arm", flags.flat(), {
+    stdio: ["pipe", "pipe", "inherit", "pipe"],
+  });
   await adopt(qemu);
   const closed = new Promise((resolve) => qemu.on("exit", resolve));
 

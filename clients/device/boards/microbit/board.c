@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* NOLINTNEXTLINE(performance-no-int-to-ptr): registers have fixed addresses. */
-#define REGISTER(address) (*(volatile uint32_t *)(address))
-
 enum {
   CLOCK_START_CRYSTAL = 0x40000000,
   UART = 0x40002000,

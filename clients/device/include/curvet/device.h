@@ -76,7 +76,7 @@ typedef struct {
   bool (*flash_read)(void *context, curvet_flash_region region, uint32_t *words, size_t count);
 
   /* Where the table region is mapped, and its size in bytes. With NULL, or too little room for the
-   * table of the server's key, a login takes about half as long again. */
+   * table of the server's key, a login takes 3 million cycles more. */
   const uint32_t *table;
   size_t table_size;
 } curvet_device_port;
