@@ -25,6 +25,7 @@ function(curvet_test_program name)
   endif()
 endfunction()
 
+add_subdirectory(device)
 add_subdirectory(m0)
 
 add_subdirectory(core/base)

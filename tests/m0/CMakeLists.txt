@@ -17,14 +17,14 @@ if(CURVET_LIMB32 OR CURVET_SANITIZE)
   return()
 endif()
 
-add_library(m0_figures OBJECT figures.cc curve9767_figures.cc x25519_figures.cc)
-target_link_libraries(m0_figures PUBLIC m0_machine)
+add_library(m0_figures OBJECT figures.cc curve9767_figures.cc device_figures.cc microbit.cc x25519_figures.cc)
+target_link_libraries(m0_figures PUBLIC device_test_server m0_machine)
 
 add_executable(curvet_m0_bench bench.cc ../support/bytes.cc)
 target_link_libraries(curvet_m0_bench PRIVATE m0_figures)
 
 curvet_test_program(m0_test
-  SOURCES budget_test.cc curve9767_trace_test.cc hash_test.cc machine_test.cc
+  SOURCES budget_test.cc curve9767_trace_test.cc device_test.cc hash_test.cc machine_test.cc
           x25519_trace_test.cc
   LIBRARIES m0_figures
 )
