@@ -32,7 +32,8 @@ run_e2e() {
 
 test_e2e() {
   run_steps build "service firmware browser"
-  install_packages qemu-system-arm
+  install_packages clang-19 qemu-system-arm
+  install_python_tools
   install_chromium
   say "Running the end-to-end tests"
   run_e2e build/bin tests/e2e/*.test.mjs

@@ -27,8 +27,16 @@ export function scratchDir() {
 }
 process.setMaxListeners(0);
 
-export async function startServer({ dataDir = join(scratchDir(), "data"), flags = [], env } = {}) {
-  const listen = ["grpc", "http", "metrics"].flatMap((port) => [`--${port}-listen`, "127.0.0.1:0"]);
+export async function startServer({
+  dataDir = join(scratchDir(), "data"),
+  flags = [],
+  env,
+  grpc,
+} = {}) {
+  const listen = ["grpc", "http", "metrics"].flatMap((port) => [
+    `--${port}-listen`,
+    { grpc }[port] ?? "127.0.0.1:0",
+  ]);
   const child = spawn(program("curvetd"), ["--data-dir", dataDir, ...listen, ...flags], {
     env: { ...cleanEnv, ...env },
   });
@@ -68,7 +76,8 @@ export async function startServer({ dataDir = join(scratchDir(), "data"), flags 
     async stop(signal = "SIGTERM") {
       child.kill(signal);
       const [code] = await closed;
-      if (signal === "SIGTERM" && code !== 0) throw new Error(`curvetd exited with ${code}: ${log}`);
+      if (signal === "SIGTERM" && code !== 0)
+        throw new Error(`curvetd exited with ${code}: ${log}`);
     },
   };
 }
