@@ -56,8 +56,7 @@ FE_DECLARE_KERNELS(avx2);
 /* --- Selection. Predicates return masks. --- */
 
 #define fe_equal curvet_curve9767_fe_equal
-    uint32_t
-    fe_equal(const fe *a, const fe *b);
+uint32_t fe_equal(const fe *a, const fe *b);
 
 /* r = mask ? a : r */
 #define fe_move curvet_curve9767_fe_move
