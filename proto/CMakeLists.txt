@@ -1,10 +1,12 @@
 # Messages only: the server and the CLI call through gRPC's generic API, and need no stubs.
 set(protos
   curvet/v1/admin.proto
+  curvet/v1/bls.proto
   curvet/v1/curve.proto
   curvet/v1/device.proto
   curvet/v1/item_error.proto
   curvet/v1/key.proto
+  curvet/v1/oprf.proto
   curvet/v1/options.proto
   curvet/v1/password.proto
   curvet/v1/session.proto

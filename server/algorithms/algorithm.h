@@ -115,6 +115,9 @@ class AgreementScheme {
   ~AgreementScheme() = default;
 };
 
+class BlsScheme;
+class OprfScheme;
+
 class Algorithm {
  public:
   virtual std::string_view name() const = 0;
@@ -127,6 +130,10 @@ class Algorithm {
   // An algorithm has one purpose. The accessor of each other purpose gives null.
   virtual const SignatureScheme* signature_scheme() const { return nullptr; }
   virtual const AgreementScheme* agreement_scheme() const { return nullptr; }
+  virtual const OprfScheme* oprf_scheme() const { return nullptr; }
+
+  // Null unless its signatures are BLS.
+  virtual const BlsScheme* bls_scheme() const { return nullptr; }
 
  protected:
   ~Algorithm() = default;
@@ -137,6 +144,12 @@ absl::Status WrongPurpose(const Algorithm& algorithm, std::string_view purpose);
 
 // INVALID_ARGUMENT (INVALID_PRIVATE_KEY), with the message "private_key <problem>".
 absl::Status InvalidPrivateKey(std::string_view problem);
+
+// INVALID_ARGUMENT (INVALID_POINT), with the message "<field> <problem>".
+absl::Status InvalidPoint(std::string_view field, std::string_view problem);
+
+// For a call of the core that fails only if the server has a bug. A failure is INTERNAL.
+absl::Status ExpectOk(curvet_status status);
 
 // Fails with INVALID_ARGUMENT (UNKNOWN_ALGORITHM), and lists the known ones.
 absl::StatusOr<const Algorithm*> FindAlgorithm(std::string_view name);

@@ -1,4 +1,4 @@
-// Schnorr signatures on Curve9767, over SHA3-256 as in Pornin's paper, and hashing to the curve.
+// Schnorr signatures on Curve9767, over SHA3-256 as in Pornin's paper.
 // The stored private key is the seed.
 #include "curvet/curve9767.h"
 
@@ -178,22 +178,11 @@ class Schnorr final : public Algorithm, SignatureScheme {
   }
 };
 
-absl::StatusOr<std::string> HashToCurve(std::string_view message, std::string_view dst) {
-  curvet_curve9767_point point;
-  const curvet_status status = curvet_curve9767_hash_to_curve_with_dst(
-      &point, In(message), message.size(), In(dst), dst.size());
-  if (status != CURVET_OK) return absl::InternalError(curvet_status_text(status));
-  std::string encoded(CURVET_CURVE9767_POINT_SIZE, '\0');
-  curvet_curve9767_point_encode(Out(encoded), &point);
-  return encoded;
-}
-
 }  // namespace
 
 Family Curve9767Family() {
   static constexpr Schnorr kSchnorr;
-  return {.algorithms = {&kSchnorr},
-          .suites = {{"CURVE9767_XOF:SHAKE-256_ICART_RO_", HashToCurve}}};
+  return {.algorithms = {&kSchnorr}};
 }
 
 }  // namespace curvet

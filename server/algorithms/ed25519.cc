@@ -86,7 +86,7 @@ class Ed25519 final : public Algorithm, SignatureScheme {
 
 Family Ed25519Family() {
   static constexpr Ed25519 kEd25519;
-  return {.algorithms = {&kEd25519}, .suites = {}};
+  return {.algorithms = {&kEd25519}};
 }
 
 }  // namespace curvet

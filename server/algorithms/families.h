@@ -10,10 +10,14 @@ namespace curvet {
 // What one file of this folder offers. The algorithms live as long as the program.
 struct Family {
   std::vector<const Algorithm*> algorithms;
-  std::vector<Suite> suites;
+  std::vector<Suite> suites{};
+  std::vector<UniformFormat> formats{};
 };
 
+Family BlsFamily();
 Family Curve9767Family();
 Family Ed25519Family();
+Family MapsFamily();
+Family OprfFamily();
 
 }  // namespace curvet

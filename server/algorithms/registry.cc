@@ -9,17 +9,22 @@ namespace {
 struct Registry {
   Registry() {
     for (const Family& family : {
+             BlsFamily(),
              Curve9767Family(),
              Ed25519Family(),
+             MapsFamily(),
+             OprfFamily(),
          }) {
       for (const Algorithm* algorithm : family.algorithms)
         algorithms[algorithm->name()] = algorithm;
       for (const Suite& suite : family.suites) suites[suite.name] = suite;
+      for (const UniformFormat& format : family.formats) formats[format.name] = format;
     }
   }
 
   std::map<std::string_view, const Algorithm*> algorithms;
   std::map<std::string_view, Suite> suites;
+  std::map<std::string_view, UniformFormat> formats;
 };
 
 const Registry& GetRegistry() {
@@ -36,6 +41,14 @@ absl::Status Unknown(std::string_view reason, std::string_view field,
   return Error(absl::StatusCode::kInvalidArgument, reason, message, field);
 }
 
+template <typename Value>
+std::vector<Value> ValuesOf(const std::map<std::string_view, Value>& known) {
+  std::vector<Value> values;
+  values.reserve(known.size());
+  for (const auto& [name, value] : known) values.push_back(value);
+  return values;
+}
+
 }  // namespace
 
 absl::StatusOr<const Algorithm*> FindAlgorithm(std::string_view name) {
@@ -50,6 +63,25 @@ absl::StatusOr<const Suite*> FindSuite(std::string_view name) {
   const auto found = suites.find(name);
   if (found == suites.end()) return Unknown("UNKNOWN_SUITE", "suite", suites);
   return &found->second;
+}
+
+absl::StatusOr<const UniformFormat*> FindUniformFormat(std::string_view name) {
+  const auto& formats = GetRegistry().formats;
+  const auto found = formats.find(name);
+  if (found == formats.end()) return Unknown("UNKNOWN_FORMAT", "format", formats);
+  return &found->second;
+}
+
+std::vector<Suite> AllSuites() { return ValuesOf(GetRegistry().suites); }
+std::vector<UniformFormat> AllUniformFormats() { return ValuesOf(GetRegistry().formats); }
+
+absl::Status InvalidPoint(std::string_view field, std::string_view problem) {
+  return Error(absl::StatusCode::kInvalidArgument, "INVALID_POINT",
+               std::string(field) + " " + std::string(problem), field);
+}
+
+absl::Status ExpectOk(curvet_status status) {
+  return status == CURVET_OK ? absl::OkStatus() : absl::InternalError(curvet_status_text(status));
 }
 
 absl::Status WrongPurpose(const Algorithm& algorithm, std::string_view purpose) {

@@ -1,8 +1,10 @@
 add_library(server_services STATIC
   admin_service.cc
+  bls_service.cc
   curve_service.cc
   device_service.cc
   key_service.cc
+  oprf_service.cc
   password_service.cc
   services.cc
   signing_service.cc

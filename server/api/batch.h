@@ -1,7 +1,9 @@
 // What the handlers of batches share.
 #pragma once
 
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "api/item_error.h"
 #include "api/method_table.h"
@@ -16,6 +18,12 @@ void SetResult(Result* result, absl::StatusOr<Response> response) {
   } else {
     SetItemError(result->mutable_error(), response.status());
   }
+}
+
+// Takes a repeated field of strings or bytes.
+template <typename Strings>
+std::vector<std::string_view> ViewsOf(const Strings& strings) {
+  return {strings.begin(), strings.end()};
 }
 
 inline absl::Status CheckNotCancelled(const Cancellation& cancellation) {

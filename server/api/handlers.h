@@ -10,6 +10,7 @@
 namespace curvet {
 
 class Accounts;
+class Evaluations;
 class KeyManager;
 class PasswordLogin;
 class Sessions;
@@ -25,10 +26,12 @@ class Service {
 };
 
 std::unique_ptr<Service> NewAdminService(Accounts& accounts);
+std::unique_ptr<Service> NewBlsService(Signatures& signatures, const Limits& limits);
 std::unique_ptr<Service> NewCurveService(const Limits& limits);
 std::unique_ptr<Service> NewDeviceService(store::Store& store, const Sessions& sessions,
                                           const Limits& limits);
 std::unique_ptr<Service> NewKeyService(KeyManager& keys, const Limits& limits);
+std::unique_ptr<Service> NewOprfService(Evaluations& evaluations);
 std::unique_ptr<Service> NewPasswordService(Accounts& accounts, PasswordLogin& login);
 std::unique_ptr<Service> NewSigningService(Signatures& signatures, const Limits& limits);
 

@@ -20,7 +20,7 @@ class Caller;
 // Each queue has its own threads and bound, so that one kind of work cannot starve another.
 enum class Queue {
   kSigning,    // short work on the processor, and reads
-  kAnonymous,  // the steps of a login or sign-up; they may wait for the disk
+  kAnonymous,  // the steps of a login or sign-up, and OPRFs; they may wait for the disk
   kSlow,       // key generation, imports and administrators' writes
 };
 

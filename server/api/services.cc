@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/periodic.h"
 #include "devices/server_keys.h"
+#include "keys/evaluations.h"
 #include "keys/key_manager.h"
 #include "keys/signatures.h"
 #include "login/accounts.h"
@@ -42,13 +43,16 @@ class AllServices final : public Services {
         keys_(store(), config.limits),
         key_cache_(store(), config.limits),
         signatures_(store(), key_cache_, *state_.signing_log, config.limits),
+        evaluations_(store(), key_cache_, config.limits),
         guesses_(state_.password_keys.name_key(), config.limits),
         accounts_(store(), state_.password_keys, guesses_, config),
         password_login_(store(), state_.password_keys, guesses_, *state_.sessions, config) {
     services_.push_back(NewAdminService(accounts_));
+    services_.push_back(NewBlsService(signatures_, config.limits));
     services_.push_back(NewCurveService(config.limits));
     services_.push_back(NewDeviceService(store(), *state_.sessions, config.limits));
     services_.push_back(NewKeyService(keys_, config.limits));
+    services_.push_back(NewOprfService(evaluations_));
     services_.push_back(NewPasswordService(accounts_, password_login_));
     services_.push_back(NewSigningService(signatures_, config.limits));
 
@@ -80,6 +84,7 @@ class AllServices final : public Services {
   KeyManager keys_;
   KeyCache key_cache_;
   Signatures signatures_;
+  Evaluations evaluations_;
   Guesses guesses_;
   Accounts accounts_;
   PasswordLogin password_login_;

@@ -50,6 +50,9 @@ struct Limits {
   std::chrono::seconds known_client_lifetime{180 * 24 * 60 * 60};
   uint32_t known_clients_per_user = 20;
 
+  uint32_t oprf_evaluations = 100'000;  // for each API token, in one period
+  std::chrono::seconds oprf_period{60 * 60};
+
   uint32_t cached_keys = 100'000;
   std::chrono::seconds database_grace{10};  // how long caches answer while the database does not
   std::chrono::seconds request_id_lifetime{24 * 60 * 60};

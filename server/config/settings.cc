@@ -202,6 +202,8 @@ std::vector<Setting> SettingsOf(Config& config) {
                "Of a known-client token"),
       Number("limits.known_clients_per_user", limits.known_clients_per_user,
              "Known-client tokens of one user"),
+      Number("limits.oprf_evaluations", limits.oprf_evaluations, "For each token, in one period"),
+      Duration("limits.oprf_period", limits.oprf_period, "Until a token's OPRF quota is renewed"),
       Number("limits.cached_keys", limits.cached_keys, "Keys kept ready in memory"),
       Duration("limits.database_grace", limits.database_grace,
                "For caches to answer without the database"),

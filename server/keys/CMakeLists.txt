@@ -1,4 +1,5 @@
 add_library(server_keys STATIC
+  evaluations.cc
   key_cache.cc
   key_checks.cc
   key_manager.cc

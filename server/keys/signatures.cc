@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "algorithms/bls.h"
 #include "base/errors.h"
 
 namespace curvet {
@@ -91,6 +92,21 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
   }
   if (!log_lines.empty()) RETURN_IF_ERROR(log_.Append(log_lines));
   return results;
+}
+
+absl::StatusOr<PossessionProof> Signatures::ProvePossession(const Caller& caller,
+                                                            std::string_view key,
+                                                            uint32_t key_version) {
+  ASSIGN_OR_RETURN(const absl::Time now, store_.CachedNow());
+  ASSIGN_OR_RETURN(const FoundKey found, keys_.Find(caller, key, key_version));
+  const BlsScheme* scheme = found.key->algorithm->bls_scheme();
+  if (scheme == nullptr) return WrongPurpose(*found.key->algorithm, "proofs of possession");
+  const CachedVersion& version = *found.version;
+  ASSIGN_OR_RETURN(std::string proof, scheme->ProvePossession(version.private_key()));
+  std::string log_line;
+  SigningLog::Format(log_line, {now, caller.id(), key, version.number(), proof});
+  RETURN_IF_ERROR(log_.Append(log_line));
+  return PossessionProof{std::move(proof), std::string(version.public_key()), version.number()};
 }
 
 absl::StatusOr<Signatures::Attempt> Signatures::FirstAttempt(const Caller& caller,

@@ -34,6 +34,12 @@ struct Signature {
   uint32_t key_version = 0;
 };
 
+struct PossessionProof {
+  std::string bytes;
+  std::string public_key;
+  uint32_t key_version = 0;
+};
+
 struct Verification {
   Verdict verdict = Verdict::kMismatch;
   uint32_t key_version = 0;  // of the stored key that verified it
@@ -49,6 +55,10 @@ class Signatures {
   // signatures cannot be logged.
   absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Sign(const Caller& caller,
                                                               std::span<const KeyUse> items);
+
+  // A BLS proof of possession, which is logged like a signature.
+  absl::StatusOr<PossessionProof> ProvePossession(const Caller& caller, std::string_view key,
+                                                  uint32_t key_version);
 
   // One result for each claim; those of one algorithm share work.
   std::vector<absl::StatusOr<Verification>> Verify(const Caller& caller,

@@ -23,6 +23,7 @@ add_library(server_store STATIC
   keys.cc
   known_clients.cc
   migrations.cc
+  oprf_usage.cc
   pairing_slots.cc
   requests.cc
   secret_files.cc

@@ -33,6 +33,8 @@ constexpr const char* kSweeps[] = {
     "(SELECT secret_hash FROM known_clients WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM pairing_slots WHERE slot IN "
     "(SELECT slot FROM pairing_slots WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
+    "DELETE FROM oprf_usage WHERE token_id IN "
+    "(SELECT token_id FROM oprf_usage WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM requests WHERE (actor, id) IN "
     "(SELECT actor, id FROM requests WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM tickets WHERE secret_hash IN "

@@ -8,7 +8,7 @@ import { seeded } from "./support/vectors.mjs";
 
 // More than one part of a batch, and no multiple of the number of lanes.
 const ITEMS = 149;
-const KEYS = ["curve9767-schnorr", "curve9767-schnorr", "ed25519"];
+const KEYS = ["curve9767-schnorr", "curve9767-schnorr", "ed25519", "bls12-381-minpk-pop", "bls12-381-minsig-aug"];
 
 /** A batch's results and those of single calls, each as a response or an error's reason. */
 async function bothWays(server, method, requests) {
@@ -61,7 +61,7 @@ for (const cpu of ["auto", "portable"]) {
       const { name, algorithm } = keys[i % keys.length];
       const message = seeded(`message ${i}`, i + 1);
       const digest = createHash("sha3-256").update(message).digest("base64");
-      const byDigest = algorithm === "curve9767-schnorr" && i % 4 === 0;
+      const byDigest = algorithm === "curve9767-schnorr" && i % 3 === 0;
       return { key: name, keyVersion: 1, ...(byDigest ? { digest } : { message: base64(message) }) };
     });
     const others = [{ key: "absent", message: "" }, { key: "key-0", message: "" }, { key: "key-0" }];

@@ -5,6 +5,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { bls12_381 as noble } from "@noble/curves/bls12-381.js";
+import { compressed } from "./support/maps.mjs";
 import {
   BUILDS,
   compiled,
@@ -22,14 +23,6 @@ const { Bls12381 } = await importPackage("curvet/bls12-381");
 const load = (build) => Bls12381.load({ module: compiled("bls12-381", build) });
 const algorithm = "bls12-381-minpk-pop";
 const [MIN_PK, POP] = [0, 2];
-
-/** The compressed form of a vector's point, whose coordinates are "0x.." or "0x..,0x..". */
-function compressed({ x, y }) {
-  const [xs, ys] = [x, y].map((text) => text.split(",").map(BigInt));
-  if (xs.length === 1) return noble.G1.Point.fromAffine({ x: xs[0], y: ys[0] }).toHex();
-  const { Fp2 } = noble.fields;
-  return noble.G2.Point.fromAffine({ x: Fp2.fromBigTuple(xs), y: Fp2.fromBigTuple(ys) }).toHex();
-}
 
 /** What each folder of Ethereum's tests asks for. */
 const ETHEREUM = {
@@ -71,28 +64,12 @@ for (const build of BUILDS) {
     for (const [folder, run] of Object.entries(ETHEREUM)) {
       for (const file of readdirSync(join(vectorsDir, "bls/ethereum", folder))) {
         const { input, output } = vectors(`bls/ethereum/${folder}/${file}`);
-        const expected = output?.x ? compressed(output) : (output?.slice?.(2) ?? output);
+        const expected = output?.x ? compressed("BLS12381G2", output) : (output?.slice?.(2) ?? output);
         assert.equal(run(JSON.parse(JSON.stringify(input), toBytes), tools), expected, file);
         count++;
       }
     }
     assert.equal(count, 103);
-  });
-
-  test(`${build}: RFC 9380's vectors`, needsVectors, async () => {
-    const bls = await load(build);
-    for (const name of ["G1", "G2"].flatMap((g) =>
-      ["RO", "NU"].map((e) => `${g}_XMD_SHA-256_SSWU_${e}_`),
-    )) {
-      const {
-        ciphersuite: suite,
-        dst,
-        vectors: cases,
-      } = vectors(`hash-to-curve/BLS12381${name}.json`);
-      for (const { msg, P } of cases) {
-        assert.equal(toHex(bls.hashToCurve({ suite, dst, message: msg })), compressed(P));
-      }
-    }
   });
 
   test(`${build}: drand's beacons`, needsVectors, async () => {

@@ -1,56 +1,13 @@
 // The core's OPRF and its maps to Curve25519, in WebAssembly, against @noble/curves.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ed25519, ed25519_hasher, ristretto255_oprf, x25519 } from "@noble/curves/ed25519.js";
-import { bytesToNumberLE } from "@noble/curves/utils.js";
+import { ed25519, ed25519_hasher, x25519 } from "@noble/curves/ed25519.js";
+import { nobleDecode25519 } from "./support/maps.mjs";
+import { MODES } from "./support/oprf.mjs";
 import { BUILDS, fromHex, instantiate, seeded, toHex } from "./support/wasm.mjs";
 
-const NONE = new Uint8Array();
-const EPOCH = Buffer.from("epoch 7");
 const inputs = Array.from({ length: 11 }, (_, i) => seeded(`input ${i}`, 29 * i));
 const split = (bytes) => inputs.map((_, i) => bytes.slice(32 * i, 32 * i + 32));
-
-/** noble's three modes, each with its own order of arguments, as one batch interface. */
-const { oprf, voprf, poprf } = ristretto255_oprf;
-const MODES = [
-  {
-    name: "OPRF",
-    suite: oprf,
-    info: NONE,
-    blind: (input) => oprf.blind(input),
-    serve: (keys, blinded) => ({
-      evaluated: blinded.map((element) => oprf.blindEvaluate(keys.secretKey, element)),
-      proof: NONE,
-    }),
-    finish: (items) => items.map((item) => oprf.finalize(item.input, item.blind, item.evaluated)),
-  },
-  {
-    name: "VOPRF",
-    suite: voprf,
-    info: NONE,
-    blind: (input) => voprf.blind(input),
-    serve: (keys, blinded) => voprf.blindEvaluateBatch(keys.secretKey, keys.publicKey, blinded),
-    finish: (items, proof, keys) => voprf.finalizeBatch(items, keys.publicKey, proof),
-  },
-  {
-    name: "POPRF",
-    suite: poprf(EPOCH),
-    info: EPOCH,
-    blind: (input, keys) => poprf(EPOCH).blind(input, keys.publicKey),
-    serve: (keys, blinded) => poprf(EPOCH).blindEvaluateBatch(keys.secretKey, blinded),
-    finish: (items, proof) => poprf(EPOCH).finalizeBatch(items, proof, items[0].tweakedKey),
-  },
-];
-
-/** The X25519 public key in a uniform string, by the definition in curvet/curve25519.h. */
-function decodeUniform(encoded) {
-  let sum = ed25519.Point.ZERO;
-  for (let at = 0; at < encoded.length; at += 32) {
-    const r = BigInt.asUintN(254, bytesToNumberLE(encoded.subarray(at, at + 32)));
-    sum = sum.add(ed25519_hasher.mapToCurve(r)); // which also multiplies by 8
-  }
-  return ed25519.utils.toMontgomery(sum.multiply(ed25519.Point.Fn.inv(8n)).toBytes());
-}
 
 for (const build of BUILDS) {
   const core = instantiate("whole-core", build);
@@ -119,7 +76,7 @@ for (const build of BUILDS) {
           0,
           seed,
         );
-        assert.equal(toHex(decodeUniform(encoded)), toHex(x25519.getPublicKey(key)));
+        assert.equal(toHex(nobleDecode25519(encoded)), toHex(x25519.getPublicKey(key)));
       }
     }
   });

@@ -1,8 +1,9 @@
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cleanEnv, scratchDir } from "./server.mjs";
+import { cleanEnv, program, scratchDir } from "./server.mjs";
 
 const home = scratchDir();
 
@@ -35,3 +36,21 @@ export const savedForms = (text) => [
   `\ufeff${text.replaceAll("\n", "\r\n")}`,
   Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"),
 ];
+
+/** Runs the CLI against `server`. `line` is split at spaces. */
+export function cliFor(server) {
+  const call = (line, input) =>
+    run(program("curvet"), ["--data-dir", server.dataDir, ...line.split(" ")], { input });
+  return {
+    async output(line, input) {
+      const { code, stdout, stderr } = await call(line, input);
+      assert.equal(code, 0, stderr);
+      return stdout.trim();
+    },
+    async fails(line, input, text, expectedCode = 2) {
+      const { code, stdout, stderr } = await call(line, input);
+      assert.match(stdout + stderr, text);
+      assert.equal(code, expectedCode);
+    },
+  };
+}

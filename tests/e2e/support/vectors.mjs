@@ -15,3 +15,5 @@ export const vectorsDir = join(root, "../shared/vectors");
 /** The options of a test that reads published vectors. */
 export const needsVectors = { skip: !existsSync(vectorsDir) && "../shared/vectors is absent" };
 export const vectors = (path) => JSON.parse(readFileSync(join(vectorsDir, path), "utf8"));
+
+export const fromBase64 = (text) => Buffer.from(text, "base64");
