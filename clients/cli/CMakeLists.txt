@@ -1,6 +1,8 @@
 add_executable(curvet_cli
+  bls.cc
   client.cc
   curve.cc
+  derive.cc
   device/bridge.cc
   device/commands.cc
   device/csv.cc
@@ -10,6 +12,7 @@ add_executable(curvet_cli
   io.cc
   key.cc
   main.cc
+  oprf.cc
   password.cc
   signing.cc
   user.cc

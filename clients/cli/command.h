@@ -55,7 +55,10 @@ class Command {
 
 void AddKeyCommands(Command& root);
 void AddSigningCommands(Command& root);
+void AddBlsCommands(Command& root);
+void AddDeriveCommand(Command& bls);
 void AddCurveCommands(Command& root);
+void AddOprfCommands(Command& root);
 void AddPasswordCommands(Command& root);
 void AddUserCommands(Command& root);
 void AddDeviceCommands(Command& root);

@@ -14,6 +14,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_split.h"
 #include "common/text.h"
 #include "failure.h"
 
@@ -67,6 +68,13 @@ std::string ReadInput(const std::string& path) {
   return OrThrow(ReadFile(path, kInputLimit));
 }
 
+std::vector<std::string> ReadMessages(const std::string& path, bool by_lines) {
+  if (!by_lines) return {ReadInput(path)};
+  std::vector<std::string> lines = absl::StrSplit(NormalizeText(ReadInput(path)), '\n');
+  if (lines.back().empty()) lines.pop_back();
+  return lines;
+}
+
 std::string ReadToken(const std::string& path) {
   return ParseToken(ReadInput(path), path == "-" ? "stdin" : path);
 }
@@ -114,12 +122,14 @@ std::optional<std::string> DecodeText(std::string_view bytes) {
 std::string ReadValue(const std::string& flag, const std::string& text, const std::string& path) {
   if (text.empty() == path.empty())
     throw Failure("give one of " + flag + " and " + flag + "-file", "BAD_USAGE");
-  std::string bytes = path.empty() ? text : ReadInput(path);
-  std::optional<std::string> decoded = DecodeText(bytes);
-  if (!decoded && path.empty()) {
-    throw Failure(flag + " is neither hex nor base64; for a file, use " + flag + "-file");
-  }
-  return decoded.value_or(bytes);
+  if (!path.empty()) return ReadValueFile(path);
+  if (std::optional<std::string> decoded = DecodeText(text)) return *decoded;
+  throw Failure(flag + " is neither hex nor base64; for a file, use " + flag + "-file");
+}
+
+std::string ReadValueFile(const std::string& path) {
+  std::string bytes = ReadInput(path);
+  return DecodeText(bytes).value_or(bytes);
 }
 
 std::string Encode(const std::string& bytes, const std::string& encoding) {
@@ -146,6 +156,18 @@ void WriteOutput(const std::string& path, std::string_view bytes, bool is_secret
 void Print(const Context& context, const google::protobuf::Message& message,
            std::string_view text) {
   WriteOutput("-", context.json ? JsonOf(message) + "\n" : std::string(text));
+}
+
+void WriteValue(const Context& context, const google::protobuf::Message& message,
+                const std::string& path, std::string_view text) {
+  if (path != "-") WriteOutput(path, text);
+  Print(context, message, path == "-" ? text : "");
+}
+
+Exit PrintVerdict(const Context& context, const google::protobuf::Message& message, bool valid,
+                  const std::string& reason) {
+  Print(context, message, valid ? "valid\n" : "not valid: " + reason + "\n");
+  return valid ? Exit::kOk : Exit::kDoesNotVerify;
 }
 
 std::string JsonObject(std::initializer_list<std::pair<std::string, std::string>> members) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "command.h"
 
@@ -17,6 +18,12 @@ namespace curvet::cli {
 
 // The bytes as they are. Stdin can be read only once.
 std::string ReadInput(const std::string& path);
+
+// Lists are sent in batches of this size.
+inline constexpr size_t kItemsInACall = 1000;
+
+// The file as one message, byte for byte. With `by_lines` it is text, and each line is a message.
+std::vector<std::string> ReadMessages(const std::string& path, bool by_lines);
 
 // A token or ticket, without the marks and white space that editors add.
 std::string ReadToken(const std::string& path);
@@ -33,6 +40,9 @@ std::optional<std::string> DecodeText(std::string_view text);
 // hold the raw bytes. Exactly one of `text` and `path` must be set.
 std::string ReadValue(const std::string& flag, const std::string& text, const std::string& path);
 
+// A file that holds a public value as hex, base64 or raw bytes.
+std::string ReadValueFile(const std::string& path);
+
 // `encoding` is "base64" or "hex", which end in a newline, or "raw".
 std::string Encode(const std::string& bytes, const std::string& encoding);
 
@@ -41,6 +51,13 @@ void WriteOutput(const std::string& path, std::string_view bytes, bool is_secret
 
 // Prints `message` if --json was given, and `text` if not.
 void Print(const Context& context, const google::protobuf::Message& message, std::string_view text);
+
+// Prints as above if `path` is "-". Otherwise `text` goes there, and only JSON is printed.
+void WriteValue(const Context& context, const google::protobuf::Message& message,
+                const std::string& path, std::string_view text);
+
+Exit PrintVerdict(const Context& context, const google::protobuf::Message& message, bool valid,
+                  const std::string& reason);
 
 std::string JsonObject(std::initializer_list<std::pair<std::string, std::string>> members);
 

@@ -91,7 +91,9 @@ Exit Main(int argc, char** argv, bool& json) {
   Command root(app, action);
   AddKeyCommands(root);
   AddSigningCommands(root);
+  AddBlsCommands(root);
   AddCurveCommands(root);
+  AddOprfCommands(root);
   AddPasswordCommands(root);
   AddUserCommands(root);
   AddDeviceCommands(root);

@@ -5,6 +5,7 @@
 #include <array>
 #include <filesystem>
 
+#include "buffers.h"
 #include "client.h"
 #include "curvet/argon2.h"
 #include "curvet/opaque.h"
@@ -21,34 +22,6 @@ struct Options {
   std::string username;
   std::string password_file, ticket_file, known_client_file;
 };
-
-template <size_t Size>
-struct Wiped : std::array<uint8_t, Size> {
-  ~Wiped() { curvet_wipe(this->data(), Size); }
-  std::string ToString() const { return {this->begin(), this->end()}; }
-};
-
-template <size_t Size>
-Wiped<Size> Random() {
-  Wiped<Size> bytes;
-  randombytes_buf(bytes.data(), Size);
-  return bytes;
-}
-
-const uint8_t* BytesOf(const std::string& text) {
-  return reinterpret_cast<const uint8_t*>(text.data());
-}
-
-void Check(curvet_status status) {
-  if (status == CURVET_OK) return;
-  throw Failure(std::string("the server's reply is not usable: ") + curvet_status_text(status),
-                "BAD_RESPONSE");
-}
-
-const uint8_t* Reply(const std::string& bytes, size_t size) {
-  if (bytes.size() != size) throw Failure("the server's reply has the wrong size", "BAD_RESPONSE");
-  return BytesOf(bytes);
-}
 
 std::string ReadPassword(const Options& options, bool confirm) {
   std::string typed = ReadSecretLine(options.password_file, "password", confirm);

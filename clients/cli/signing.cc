@@ -22,9 +22,7 @@ Exit Sign(const Context& context, const Options& options) {
   request.set_key_version(options.key_version);
   request.set_message(ReadInput(options.file));
   auto response = context.client.Call<v1::SignResponse>("SigningService/Sign", request);
-  std::string signature = Encode(response.signature(), options.encoding);
-  if (options.out != "-") WriteOutput(options.out, signature);
-  Print(context, response, options.out == "-" ? signature : "");
+  WriteValue(context, response, options.out, Encode(response.signature(), options.encoding));
   return Exit::kOk;
 }
 
@@ -43,8 +41,7 @@ Exit Verify(const Context& context, const Options& options) {
   request.set_signature(ReadValue("--signature", options.signature, options.signature_file));
   request.set_message(ReadInput(options.file));
   auto response = context.client.Call<v1::VerifyResponse>("SigningService/Verify", request);
-  Print(context, response, response.valid() ? "valid\n" : "not valid: " + response.reason() + "\n");
-  return response.valid() ? Exit::kOk : Exit::kDoesNotVerify;
+  return PrintVerdict(context, response, response.valid(), response.reason());
 }
 
 }  // namespace
