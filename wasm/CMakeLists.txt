@@ -23,8 +23,13 @@ function(curvet_wasm_module name stack_kib)
 endfunction()
 
 curvet_wasm_module(bls12-381 128 exports/bls12-381.c)
+curvet_wasm_module(curve25519 32 exports/curve25519.c)
 curvet_wasm_module(curve9767 32 exports/curve9767.c)
+curvet_wasm_module(gls254 32 exports/gls254.c)
 curvet_wasm_module(login 16 exports/login.c)
+curvet_wasm_module(oprf 64 exports/oprf.c)
+curvet_wasm_module(p256 16 exports/p256.c)
+curvet_wasm_module(secp256k1 32 exports/secp256k1.c)
 
 # For the tests, and not in the package: every function of the core, under its C name.
 curvet_wasm_module(whole-core 256)

@@ -8,4 +8,11 @@
 
 #define WASM_EXPORT(name) __attribute__((export_name(#name))) name
 
+/* Exports curvet_NAME, a hash to a curve that writes the point as bytes. */
+#define WASM_EXPORT_HASH(name)                                                                \
+  curvet_status WASM_EXPORT(name)(uint8_t *point, const uint8_t *message, size_t message_len, \
+                                  const uint8_t *dst, size_t dst_len) {                       \
+    return curvet_##name(point, message, message_len, dst, dst_len);                          \
+  }
+
 #endif

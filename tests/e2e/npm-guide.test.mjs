@@ -60,7 +60,8 @@ test("the guide leads to a protected route", async (t) => {
 });
 
 test("the guide's examples print what they say", () => {
-  const examples = [...guide.matchAll(/^```js\n(import [^\n]* "curvet\/.*?)^```/gms)];
+  const pages = guide + readFileSync(join(root, "docs/hashing.md"), "utf8");
+  const examples = [...pages.matchAll(/^```js\n(import [^\n]* "curvet\/.*?)^```/gms)];
   assert.ok(examples.length > 0);
   for (const [, code] of examples) {
     const said = [...code.matchAll(/; \/\/ (.*)$/gm)].map(([, text]) => `${text}\n`).join("");

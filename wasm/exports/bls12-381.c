@@ -4,24 +4,27 @@
 #include "curvet/bls12_381.h"
 #include "export.h"
 
-curvet_status WASM_EXPORT(bls12_381_hash_to_g1)(uint8_t *out, bool uniform, const uint8_t *message,
+/* `map` is 0 for the _RO_ suite of RFC 9380, 1 for its _NU_ suite, and 2 for SwiftEC. */
+curvet_status WASM_EXPORT(bls12_381_hash_to_g1)(uint8_t *out, const uint8_t *message,
                                                 size_t message_len, const uint8_t *dst,
-                                                size_t dst_len) {
+                                                size_t dst_len, int map) {
   curvet_bls12_381_g1 point;
   curvet_status status =
-      (uniform ? curvet_bls12_381_g1_hash_to_curve : curvet_bls12_381_g1_encode_to_curve)(
-          &point, message, message_len, dst, dst_len);
+      (map == 0   ? curvet_bls12_381_g1_hash_to_curve
+       : map == 1 ? curvet_bls12_381_g1_encode_to_curve
+                  : curvet_bls12_381_g1_hash_swiftec)(&point, message, message_len, dst, dst_len);
   curvet_bls12_381_g1_encode(out, &point);
   return status;
 }
 
-curvet_status WASM_EXPORT(bls12_381_hash_to_g2)(uint8_t *out, bool uniform, const uint8_t *message,
+curvet_status WASM_EXPORT(bls12_381_hash_to_g2)(uint8_t *out, const uint8_t *message,
                                                 size_t message_len, const uint8_t *dst,
-                                                size_t dst_len) {
+                                                size_t dst_len, int map) {
   curvet_bls12_381_g2 point;
   curvet_status status =
-      (uniform ? curvet_bls12_381_g2_hash_to_curve : curvet_bls12_381_g2_encode_to_curve)(
-          &point, message, message_len, dst, dst_len);
+      (map == 0   ? curvet_bls12_381_g2_hash_to_curve
+       : map == 1 ? curvet_bls12_381_g2_encode_to_curve
+                  : curvet_bls12_381_g2_hash_swiftec)(&point, message, message_len, dst, dst_len);
   curvet_bls12_381_g2_encode(out, &point);
   return status;
 }

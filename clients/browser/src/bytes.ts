@@ -32,6 +32,11 @@ export function bytesOf(field: string, value: unknown, size?: number): Uint8Arra
   return bytes;
 }
 
+export function listOf<Item>(field: string, items: readonly Item[]): Item[] {
+  if (!Array.isArray(items)) throw CurvetError.invalid(field, "must be an array");
+  return Array.from<Item>(items); // A hole becomes undefined, and is then refused.
+}
+
 export function textOf(field: string, value: unknown): string {
   if (typeof value !== "string") throw CurvetError.invalid(field, "must be a string");
   // UTF-8 would turn every lone surrogate into U+FFFD, making different texts equal.

@@ -8,6 +8,7 @@ export type Reason =
   | "LOGIN_LOCKED"
   | "INVALID_FIELD"
   | "INVALID_POINT"
+  | "INVALID_PROOF"
   | "KEY_WIPED"
   | "KSF_OUT_OF_RANGE"
   | "ABORTED"

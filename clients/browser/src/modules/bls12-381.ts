@@ -1,21 +1,29 @@
 // "curvet/bls12-381", over wasm/exports/bls12-381.c.
 import builds from "wasm:bls12-381";
-import { type Message, bytesOf, dstOf, messageOf, randomBytes } from "../bytes.js";
+import { type Message, bytesOf, dstOf, listOf, messageOf, randomBytes } from "../bytes.js";
 import { CurvetError } from "../error.js";
+import { type HashInput, choose, hashWith } from "../suites.js";
 import type { Argument, Instance } from "../wasm/instance.js";
 import { type LoadOptions, load } from "../wasm/load.js";
-import { Status, expectOk } from "../wasm/status.js";
+import { Status } from "../wasm/status.js";
 
 /** In the order of their numbers in core/include/curvet/bls.h. */
-const VARIANTS = ["minpk", "minsig"] as const;
+const VARIANTS = [
+  "minpk",
+  "minsig",
+  "nonstandard-swiftec-minpk",
+  "nonstandard-swiftec-minsig",
+] as const;
 const SCHEMES = ["basic", "aug", "pop"] as const;
 const BATCH_SEED_SIZE = 32;
 
 const SUITES = {
-  "BLS12381G1_XMD:SHA-256_SSWU_RO_": { group: "g1", size: 48, uniform: 1 },
-  "BLS12381G1_XMD:SHA-256_SSWU_NU_": { group: "g1", size: 48, uniform: 0 },
-  "BLS12381G2_XMD:SHA-256_SSWU_RO_": { group: "g2", size: 96, uniform: 1 },
-  "BLS12381G2_XMD:SHA-256_SSWU_NU_": { group: "g2", size: 96, uniform: 0 },
+  "BLS12381G1_XMD:SHA-256_SSWU_RO_": { group: "g1", size: 48, map: 0 },
+  "BLS12381G1_XMD:SHA-256_SSWU_NU_": { group: "g1", size: 48, map: 1 },
+  "BLS12381G1_XMD:SHA-256_SWIFTEC_RO_": { group: "g1", size: 48, map: 2 },
+  "BLS12381G2_XMD:SHA-256_SSWU_RO_": { group: "g2", size: 96, map: 0 },
+  "BLS12381G2_XMD:SHA-256_SSWU_NU_": { group: "g2", size: 96, map: 1 },
+  "BLS12381G2_XMD:SHA-256_SWIFTEC_RO_": { group: "g2", size: 96, map: 2 },
 };
 
 export type Suite = keyof typeof SUITES;
@@ -47,11 +55,6 @@ function numbersOf(algorithm: string, ending = ""): [variant: number, scheme: nu
   throw CurvetError.invalid("algorithm", `must be one of ${known.join(", ")}`);
 }
 
-function listOf<Item>(field: string, items: readonly Item[]): Item[] {
-  if (!Array.isArray(items)) throw CurvetError.invalid(field, "must be an array");
-  return Array.from<Item>(items); // A hole becomes undefined, and is then refused.
-}
-
 const keysOf = (keys: readonly Uint8Array[]) =>
   listOf("publicKeys", keys).map((key) => bytesOf("publicKeys", key));
 
@@ -67,18 +70,10 @@ export class Bls12381 {
     return new Bls12381((await load(builds, "bls12_381_hash_to_g1", options)).instance);
   }
 
-  /** RFC 9380. Gives the compressed point. */
-  hashToCurve(input: { suite: Suite; dst: Message; message: Message }): Uint8Array<ArrayBuffer> {
-    if (!Object.hasOwn(SUITES, input.suite)) {
-      throw CurvetError.invalid("suite", `must be one of ${Object.keys(SUITES).join(", ")}`);
-    }
-    const { group, size, uniform } = SUITES[input.suite];
-    const dst = dstOf(input.dst);
-    const message = messageOf("message", input.message);
-    const output = new Uint8Array(size);
-    const args = [{ output }, uniform, message, message.length, dst, dst.length];
-    expectOk(this.#core.call(`bls12_381_hash_to_${group}`, ...args));
-    return output;
+  /** Gives the compressed point. */
+  hashToCurve(input: HashInput<Suite>): Uint8Array<ArrayBuffer> {
+    const { group, size, map } = choose("suite", SUITES, input.suite);
+    return hashWith(this.#core, `bls12_381_hash_to_${group}`, size, input, map);
   }
 
   verify(input: Scheme & Signed): boolean {

@@ -1,10 +1,11 @@
 // "curvet/curve9767", over wasm/exports/curve9767.c.
 import builds from "wasm:curve9767";
-import { type Message, bytesOf, dstOf, messageOf, randomBytes, wipe } from "../bytes.js";
+import { type Message, bytesOf, messageOf, randomBytes, wipe } from "../bytes.js";
 import { CurvetError } from "../error.js";
+import { hashWith } from "../suites.js";
 import type { Instance } from "../wasm/instance.js";
 import { type LoadOptions, load } from "../wasm/load.js";
-import { Status, expectOk } from "../wasm/status.js";
+import { Status } from "../wasm/status.js";
 
 const POINT_SIZE = 32;
 const SEED_SIZE = 32;
@@ -97,12 +98,6 @@ export class Curve9767 {
 
   /** The suite CURVE9767_XOF:SHAKE-256_ICART_RO_. */
   hashToCurve(input: { dst: Message; message: Message }): Uint8Array<ArrayBuffer> {
-    const dst = dstOf(input.dst);
-    const message = messageOf("message", input.message);
-    const output = new Uint8Array(POINT_SIZE);
-    expectOk(
-      this.#core.call("hash_to_curve", { output }, message, message.length, dst, dst.length),
-    );
-    return output;
+    return hashWith(this.#core, "hash_to_curve", POINT_SIZE, input);
   }
 }
