@@ -8,7 +8,13 @@ import { seeded } from "./support/vectors.mjs";
 
 // More than one part of a batch, and no multiple of the number of lanes.
 const ITEMS = 149;
-const KEYS = ["curve9767-schnorr", "curve9767-schnorr", "ed25519", "bls12-381-minpk-pop", "bls12-381-minsig-aug"];
+const KEYS = [
+  "curve9767-schnorr",
+  "curve9767-schnorr",
+  "ed25519",
+  "bls12-381-minpk-pop",
+  "bls12-381-minsig-aug",
+];
 
 /** A batch's results and those of single calls, each as a response or an error's reason. */
 async function bothWays(server, method, requests) {
@@ -62,9 +68,17 @@ for (const cpu of ["auto", "portable"]) {
       const message = seeded(`message ${i}`, i + 1);
       const digest = createHash("sha3-256").update(message).digest("base64");
       const byDigest = algorithm === "curve9767-schnorr" && i % 3 === 0;
-      return { key: name, keyVersion: 1, ...(byDigest ? { digest } : { message: base64(message) }) };
+      return {
+        key: name,
+        keyVersion: 1,
+        ...(byDigest ? { digest } : { message: base64(message) }),
+      };
     });
-    const others = [{ key: "absent", message: "" }, { key: "key-0", message: "" }, { key: "key-0" }];
+    const others = [
+      { key: "absent", message: "" },
+      { key: "key-0", message: "" },
+      { key: "key-0" },
+    ];
     const signed = await bothWays(server, "Sign", [...others, ...requests]);
     const [absent, current, empty] = signed.splice(0, others.length);
     assert.deepEqual([absent, current.keyVersion, empty], ["KEY_NOT_FOUND", 2, "INVALID_FIELD"]);

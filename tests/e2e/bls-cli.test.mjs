@@ -33,29 +33,39 @@ test("the page's aggregates verify, and not with a signer left out", async () =>
   );
   const rest = `-a bls12-381-minpk-pop -s ${both} -p ${ada}`;
   await cli.fails(`bls fast-aggregate-verify ${rest} ${block}`, "", /SIGNATURE_MISMATCH/, 1);
-  assert.equal(await cli.output(`bls aggregate-verify ${rest} -p ${bob} ${block} -`, readFileSync(block)), "valid");
+  assert.equal(
+    await cli.output(`bls aggregate-verify ${rest} -p ${bob} ${block} -`, readFileSync(block)),
+    "valid",
+  );
   await cli.fails(`bls aggregate-verify ${rest} -p ${bob} ${block} -`, "other", /not valid/, 1);
   const proof = `--proof-file ${join(dir, "bob.proof")}`;
   await cli.fails(`bls verify-proof -a bls12-381-minpk-pop -p ${ada} ${proof}`, "", /not valid/, 1);
   await cli.fails(`bls aggregate -a bls12-381-minpk-pop ${both} ${ada}`, "", /index 1/);
 });
 
-test("the page's script verifies real drand beacons, in their own round", needsVectors, async () => {
-  const { mainnet, quicknet } = vectors("bls/drand.json");
-  for (const [variant, { info, beacons }] of Object.entries({ minpk: mainnet, minsig: quicknet })) {
-    assert.ok(beacons.length > 0);
-    for (const { round, signature, previous_signature: previous = "", randomness } of beacons) {
-      const check = (claimed) =>
-        shell(`${scriptUnder("Verifying a drand beacon")}
+test(
+  "the page's script verifies real drand beacons, in their own round",
+  needsVectors,
+  async () => {
+    const { mainnet, quicknet } = vectors("bls/drand.json");
+    for (const [variant, { info, beacons }] of Object.entries({
+      minpk: mainnet,
+      minsig: quicknet,
+    })) {
+      assert.ok(beacons.length > 0);
+      for (const { round, signature, previous_signature: previous = "", randomness } of beacons) {
+        const check = (claimed) =>
+          shell(`${scriptUnder("Verifying a drand beacon")}
           drand_verify ${variant} ${info.public_key} ${claimed} ${signature} ${previous}`);
-      const { code, stdout, stderr } = await check(round);
-      assert.equal(code, 0, stderr);
-      assert.match(stdout, new RegExp(`^valid\n${randomness ?? "[0-9a-f]{64}"}\n$`));
-      const forged = await check(round + 1);
-      assert.deepEqual([forged.code, forged.stdout], [1, "not valid: SIGNATURE_MISMATCH\n"]);
+        const { code, stdout, stderr } = await check(round);
+        assert.equal(code, 0, stderr);
+        assert.match(stdout, new RegExp(`^valid\n${randomness ?? "[0-9a-f]{64}"}\n$`));
+        const forged = await check(round + 1);
+        assert.deepEqual([forged.code, forged.stdout], [1, "not valid: SIGNATURE_MISMATCH\n"]);
+      }
     }
-  }
-});
+  },
+);
 
 let derived = 0;
 async function derive(path, seed) {

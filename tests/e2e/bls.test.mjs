@@ -109,7 +109,10 @@ for (const { algorithm, scheme, keys, signatures: group, signer } of ALGORITHMS)
     }
     // The pairings of each of these lists are right.
     for (const list of [[...publicKeys, keys.identity], spoiled]) {
-      const more = { publicKeys: list, messages: [...messages, Buffer.of(1)].slice(0, list.length) };
+      const more = {
+        publicKeys: list,
+        messages: [...messages, Buffer.of(1)].slice(0, list.length),
+      };
       assert.equal(await verdict("AggregateVerify", { ...aggregate, ...more }), invalid);
       if (scheme !== "pop") continue;
       assert.equal(await verdict("FastAggregateVerify", { ...fast, publicKeys: list }), invalid);
@@ -134,7 +137,11 @@ for (const { algorithm, scheme, keys, signatures: group, signer } of ALGORITHMS)
     assert.equal(await verdict("AggregateVerify", nothing), "INVALID_PUBLIC_KEY");
     if (scheme === "pop") {
       assert.equal(await verdict("FastAggregateVerify", nothing), "INVALID_PUBLIC_KEY");
-      await refused(call("AggregatePublicKeys", { algorithm }), "invalid_argument", "INVALID_FIELD");
+      await refused(
+        call("AggregatePublicKeys", { algorithm }),
+        "invalid_argument",
+        "INVALID_FIELD",
+      );
     }
     await refused(call("AggregateSignatures", { algorithm }), "invalid_argument", "INVALID_FIELD");
     for (const privateKey of [Buffer.alloc(32), Buffer.alloc(32, 255), Buffer.alloc(31, 1)]) {
@@ -164,7 +171,8 @@ for (const { algorithm, scheme, keys, signatures: group, signer } of ALGORITHMS)
     const log = readFileSync(join(server.dataDir, "signing.log"), "utf8");
     assert.ok(log.includes(createHash("sha256").update(proof, "base64").digest("hex")));
 
-    const check = (changes) => verdict("VerifyPossession", { algorithm, publicKey, proof, ...changes });
+    const check = (changes) =>
+      verdict("VerifyPossession", { algorithm, publicKey, proof, ...changes });
     assert.equal(await check(), "VALID");
     assert.equal(await check({ publicKey: publicKeys[1] }), "SIGNATURE_MISMATCH");
     assert.equal(await check({ proof: signers[0].sign(publicKeys[0]) }), "SIGNATURE_MISMATCH");
@@ -196,7 +204,11 @@ test("the SwiftEC algorithms give their vectors, which the standard ones refuse"
       const key = await store(algorithm, fromHex(vector.privateKey));
       const message = Buffer.from(vector.msg);
       assert.equal(await hexOf("Sign", { key, message }, "signature"), vector[scheme]);
-      const claim = { publicKey: fromHex(vector.publicKey), message, signature: fromHex(vector[scheme]) };
+      const claim = {
+        publicKey: fromHex(vector.publicKey),
+        message,
+        signature: fromHex(vector[scheme]),
+      };
       const names = [algorithm, `bls12-381-${variant}-${scheme}`, algorithm];
       const results = await verdicts(names.map((name) => ({ ...claim, algorithm: name })));
       assert.deepEqual(results, ["VALID", "SIGNATURE_MISMATCH", "VALID"]);
@@ -216,7 +228,8 @@ test("Ethereum's vectors", needsVectors, async () => {
   };
   const folders = {
     verify: ({ pubkey, ...rest }) => holds("Verify", { publicKey: pubkey, ...rest }),
-    aggregate_verify: ({ pubkeys, ...rest }) => holds("AggregateVerify", { publicKeys: pubkeys, ...rest }),
+    aggregate_verify: ({ pubkeys, ...rest }) =>
+      holds("AggregateVerify", { publicKeys: pubkeys, ...rest }),
     fast_aggregate_verify: ({ pubkeys, ...rest }) =>
       holds("FastAggregateVerify", { publicKeys: pubkeys, ...rest }),
     async batch_verify({ pubkeys, messages, signatures }) {
@@ -227,7 +240,8 @@ test("Ethereum's vectors", needsVectors, async () => {
     },
     aggregate: (signatures) => sum(algorithm, signatures),
     // Aggregation decodes any point of the signatures' group, the identity included.
-    deserialization_G1: async ({ pubkey }) => !!(await sum("bls12-381-minsig-pop", [fromHex(pubkey)])),
+    deserialization_G1: async ({ pubkey }) =>
+      !!(await sum("bls12-381-minsig-pop", [fromHex(pubkey)])),
     deserialization_G2: async ({ signature }) => !!(await sum(algorithm, [fromHex(signature)])),
     async sign({ privkey, message }) {
       const key = await store(algorithm, privkey);
@@ -236,7 +250,9 @@ test("Ethereum's vectors", needsVectors, async () => {
     async hash_to_G2({ msg }) {
       const suite = "BLS12381G2_XMD:SHA-256_SSWU_RO_";
       const request = { suite, dst: base64(`QUUX-V01-CS02-with-${suite}`), message: base64(msg) };
-      return toHex(fromBase64((await succeeds(server.call("CurveService/HashToCurve", request))).point));
+      return toHex(
+        fromBase64((await succeeds(server.call("CurveService/HashToCurve", request))).point),
+      );
     },
   };
   const toBytes = (key, value) => (value?.startsWith?.("0x") ? fromHex(value) : value);

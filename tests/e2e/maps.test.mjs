@@ -12,7 +12,11 @@ after(() => server.stop());
 const cli = cliFor(server);
 
 const curves = (method, request) => server.call(`CurveService/${method}`, request);
-const requestOf = ({ suite, dst, message }) => ({ suite, dst: base64(dst), message: base64(message) });
+const requestOf = ({ suite, dst, message }) => ({
+  suite,
+  dst: base64(dst),
+  message: base64(message),
+});
 const hexOf = ({ point }) => toHex(fromBase64(point));
 const encode = (format, point) => curves("EncodeUniform", { format, point: base64(point) });
 const decode = (format, encoded) => curves("DecodeUniform", { format, encoded: base64(encoded) });
@@ -20,9 +24,15 @@ const { suites, formats } = await succeeds(curves("ListSuites", {}));
 
 async function checkHashes(cases) {
   assert.ok(cases.length > 0);
-  const { results } = await succeeds(curves("BatchHashToCurve", { requests: cases.map(requestOf) }));
+  const { results } = await succeeds(
+    curves("BatchHashToCurve", { requests: cases.map(requestOf) }),
+  );
   for (const [i, item] of cases.entries()) {
-    assert.equal(hexOf(await succeeds(curves("HashToCurve", requestOf(item)))), item.point, item.suite);
+    assert.equal(
+      hexOf(await succeeds(curves("HashToCurve", requestOf(item)))),
+      item.point,
+      item.suite,
+    );
     assert.equal(hexOf(results[i].response), item.point, item.suite);
   }
 }
@@ -76,7 +86,12 @@ for (const { name, encodedSize, pointSize, canEncode } of formats) {
       assert.equal(toHex(point), toHex(maps.nobleDecode25519(string)));
     }
     for (const size of [0, encodedSize - 1, encodedSize + 1, 96 - encodedSize]) {
-      await refused(decode(name, Buffer.alloc(size)), "invalid_argument", "INVALID_FIELD", "encoded");
+      await refused(
+        decode(name, Buffer.alloc(size)),
+        "invalid_argument",
+        "INVALID_FIELD",
+        "encoded",
+      );
     }
   });
   if (!canEncode) continue;

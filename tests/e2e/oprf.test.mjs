@@ -35,7 +35,8 @@ for (const mode of MODES) {
     const blinded = items.map((item) => item.blinded);
     const reply = await succeeds(blindEvaluate(algorithm, blinded, { info }));
     assert.deepEqual([reply.algorithm, reply.keyVersion], [algorithm, 1]);
-    for (const [i, item] of items.entries()) item.evaluated = fromBase64(reply.evaluatedElements[i]);
+    for (const [i, item] of items.entries())
+      item.evaluated = fromBase64(reply.evaluatedElements[i]);
     const outputs = mode.finish(items, fromBase64(reply.proof), keys).map(base64);
     assert.deepEqual((await succeeds(evaluate(algorithm, inputs, { info }))).outputs, outputs);
 
@@ -136,7 +137,11 @@ test("the quota counts each element once, under races and across a crash", async
   const spend = (count) => blindEvaluate("key", Array(count).fill(element), {}, small);
 
   await refused(spend(11), "invalid_argument", "LIMIT_EXCEEDED");
-  await refused(blindEvaluate("key", [element, ""], {}, small), "invalid_argument", "INVALID_POINT");
+  await refused(
+    blindEvaluate("key", [element, ""], {}, small),
+    "invalid_argument",
+    "INVALID_POINT",
+  );
   const raced = await Promise.all(Array.from({ length: 8 }, () => spend(3)));
   assert.equal(raced.filter(({ status }) => status === 200).length, 3);
 

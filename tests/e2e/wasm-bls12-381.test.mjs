@@ -64,7 +64,9 @@ for (const build of BUILDS) {
     for (const [folder, run] of Object.entries(ETHEREUM)) {
       for (const file of readdirSync(join(vectorsDir, "bls/ethereum", folder))) {
         const { input, output } = vectors(`bls/ethereum/${folder}/${file}`);
-        const expected = output?.x ? compressed("BLS12381G2", output) : (output?.slice?.(2) ?? output);
+        const expected = output?.x
+          ? compressed("BLS12381G2", output)
+          : (output?.slice?.(2) ?? output);
         assert.equal(run(JSON.parse(JSON.stringify(input), toBytes), tools), expected, file);
         count++;
       }

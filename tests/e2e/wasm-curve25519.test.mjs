@@ -6,6 +6,7 @@ import { nobleDecode25519 } from "./support/maps.mjs";
 import { MODES } from "./support/oprf.mjs";
 import { BUILDS, fromHex, instantiate, seeded, toHex } from "./support/wasm.mjs";
 
+const EPOCH = Buffer.from("epoch 7");
 const inputs = Array.from({ length: 11 }, (_, i) => seeded(`input ${i}`, 29 * i));
 const split = (bytes) => inputs.map((_, i) => bytes.slice(32 * i, 32 * i + 32));
 

@@ -82,7 +82,8 @@ for (const build of BUILDS) {
       for (const point of [generator, curve.decodeUniform(seeded(format, 64))]) {
         const strings = Array.from({ length: 8 }, () => curve.encodeUniform(point));
         assert.equal(new Set(strings.map(toHex)).size, 8);
-        for (const string of strings) assert.equal(toHex(curve.decodeUniform(string)), toHex(point));
+        for (const string of strings)
+          assert.equal(toHex(curve.decodeUniform(string)), toHex(point));
       }
       const neutral = new Uint8Array(generator.length);
       assert.throws(() => curve.encodeUniform(neutral), { reason: "INVALID_POINT" });

@@ -15,7 +15,7 @@ export interface ExchangeOptions {
   initiator: boolean;
 }
 
-/** One side of an unauthenticated key exchange. It serves once, as a repeat would not look random. */
+/** One side of an unauthenticated key exchange. It serves once: a repeat would stand out. */
 export class Exchange {
   /** Send this to the other side. */
   readonly message: Uint8Array<ArrayBuffer>;
@@ -34,7 +34,9 @@ export class Exchange {
     this.#key = new Uint8Array(KEY_SIZE);
     this.#ours = new Uint8Array(size);
     const seed = randomBytes(SEED_SIZE);
-    expectOk(core.call("uniform_keygen", { output: this.#key }, { output: this.#ours }, seed, size));
+    expectOk(
+      core.call("uniform_keygen", { output: this.#key }, { output: this.#ours }, seed, size),
+    );
     wipe(seed);
     this.message = this.#ours.slice();
   }
@@ -82,7 +84,8 @@ export abstract class UniformCurve {
     const status = this.core.call("uniform_encode", { output }, point, seed);
     wipe(seed);
     // Curve25519's encoder also takes points with torsion, which would decode to others.
-    const difference = this.decodeUniform(output).reduce((bits, b, i) => bits | (b ^ point[i]!), 0);
+    const decoded = this.decodeUniform(output);
+    const difference = point.reduce((bits, byte, i) => bits | (byte ^ (decoded[i] ?? 0)), 0);
     if (status === Status.OK && difference === 0) return output;
     throw new CurvetError("INVALID_POINT", "point is not of prime order", { field: "point" });
   }

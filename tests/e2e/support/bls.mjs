@@ -36,7 +36,11 @@ function groupOf(group, size) {
   return {
     identity: Buffer.concat([Buffer.of(0xc0)], size),
     negate: (bytes) => read(bytes).negate().toBytes(),
-    sum: (list) => list.map(read).reduce((a, b) => a.add(b)).toBytes(),
+    sum: (list) =>
+      list
+        .map(read)
+        .reduce((a, b) => a.add(b))
+        .toBytes(),
     /** Two points outside the subgroup, with the sum and the pairings of the two that are given. */
     spoil: (a, b) => [compress(read(a).add(torsion)), compress(read(b).subtract(torsion))],
   };
@@ -65,7 +69,8 @@ export const ALGORITHMS = VARIANTS.flatMap(({ variant, peer, keys, signatures, h
       return {
         secret,
         publicKey,
-        sign: (message) => sign("SIG", scheme === "aug" ? Buffer.concat([publicKey, message]) : message),
+        sign: (message) =>
+          sign("SIG", scheme === "aug" ? Buffer.concat([publicKey, message]) : message),
         prove: () => sign("POP", publicKey),
       };
     },

@@ -72,7 +72,10 @@ export function nobleHashes() {
 /** The rows of one of BIP-324's tables, with each cell as bytes. */
 export function bip324(table) {
   const text = readFileSync(join(vectorsDir, `secp256k1/${table}_test_vectors.csv`), "utf8");
-  const [names, ...rows] = text.trim().split(/\r?\n/).map((line) => line.split(","));
+  const [names, ...rows] = text
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => line.split(","));
   const cell = (hex) => fromHex(hex.length % 2 ? `0${hex}` : hex);
   return rows.map((row) => Object.fromEntries(names.map((name, i) => [name, cell(row[i])])));
 }
@@ -89,7 +92,9 @@ export function nobleDecode25519(encoded) {
 
 /** A point of Curve25519 whose order is twice the prime. */
 export const withTorsion = ed25519.utils.toMontgomery(
-  ed25519.Point.BASE.add(ed25519.Point.fromAffine({ x: 0n, y: ed25519.Point.Fp.neg(1n) })).toBytes(),
+  ed25519.Point.BASE.add(
+    ed25519.Point.fromAffine({ x: 0n, y: ed25519.Point.Fp.neg(1n) }),
+  ).toBytes(),
 );
 
 /** For each format that encodes, a point of prime order. */
