@@ -1,4 +1,5 @@
 add_executable(curvet_cli
+  access.cc
   bls.cc
   client.cc
   curve.cc

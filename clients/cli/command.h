@@ -60,6 +60,7 @@ void AddDeriveCommand(Command& bls);
 void AddCurveCommands(Command& root);
 void AddOprfCommands(Command& root);
 void AddPasswordCommands(Command& root);
+void AddAccessCommands(Command& root);
 void AddUserCommands(Command& root);
 void AddDeviceCommands(Command& root);
 

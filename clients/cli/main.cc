@@ -95,6 +95,7 @@ Exit Main(int argc, char** argv, bool& json) {
   AddCurveCommands(root);
   AddOprfCommands(root);
   AddPasswordCommands(root);
+  AddAccessCommands(root);
   AddUserCommands(root);
   AddDeviceCommands(root);
 

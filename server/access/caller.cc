@@ -15,9 +15,13 @@ bool Allows(std::string_view action, std::string_view permission) {
 
 }  // namespace
 
+bool Caller::HasAction(std::string_view action) const {
+  const auto allows = [&](const std::string& own) { return Allows(own, action); };
+  return grant_ && std::ranges::any_of(grant_->actions, allows);
+}
+
 absl::Status Caller::CheckPermission(std::string_view permission) const {
-  const auto allows = [&](const std::string& action) { return Allows(action, permission); };
-  if (grant_ && std::ranges::any_of(grant_->actions, allows)) return absl::OkStatus();
+  if (HasAction(permission)) return absl::OkStatus();
   return Error(absl::StatusCode::kPermissionDenied, "ACTION_NOT_ALLOWED",
                "the token does not allow " + std::string(permission));
 }

@@ -34,6 +34,9 @@ class Caller {
   absl::Status CheckPermission(std::string_view permission) const;
   absl::Status CheckKeyAccess(std::string_view key_name) const;
 
+  // `action` may be a family, such as "keys.*".
+  bool HasAction(std::string_view action) const;
+  // Also true of a prefix, if of every name that starts with it.
   bool CanAccessKey(std::string_view key_name) const;
   std::vector<std::string> key_prefixes() const {
     return grant_ ? grant_->key_prefixes : std::vector<std::string>();
@@ -55,6 +58,10 @@ class Authenticator {
   // PERMISSION_DENIED.
   virtual absl::StatusOr<Caller> Authenticate(std::string_view bearer_token,
                                               std::string_view permission) = 0;
+
+  // Whether `bearer_token` is known to be live, without any I/O. It decides only how a call waits:
+  // a token that another replica has just made is not known yet, and may still authenticate.
+  virtual bool Recognizes(std::string_view bearer_token) = 0;
 };
 
 }  // namespace curvet

@@ -1,6 +1,10 @@
 #include "access/token_authenticator.h"
 
+#include <mutex>
+
+#include "absl/time/clock.h"
 #include "base/errors.h"
+#include "base/log.h"
 #include "store/api_tokens.h"
 
 namespace curvet {
@@ -17,7 +21,29 @@ absl::Status Unauthenticated(std::string_view reason, std::string_view message) 
 TokenAuthenticator::TokenAuthenticator(store::Store& store) : store_(store), cache_(kCachedTokens) {
   store.OnChange([this](const store::Change& change) {
     if (change.action.starts_with("api_token.")) cache_.ForgetAll();
+    if (change.action == "api_token.create") Learn(change.subject);
   });
+  Learn("");
+}
+
+void TokenAuthenticator::Learn(std::string_view id) {
+  const auto hashes =
+      store_.ReadValue([&](store::Transaction& tx) { return store::ListLiveTokenHashes(tx, id); });
+  if (!hashes.ok()) {  // Each is then learnt at its first use.
+    LogWarning("cannot read the API tokens", {{"error", hashes.status().ToString()}});
+    return;
+  }
+  const absl::Time now = absl::Now();
+  std::lock_guard lock(live_mutex_);
+  std::erase_if(live_, [now](const auto& entry) { return entry.second <= now; });
+  live_.insert(hashes->begin(), hashes->end());
+}
+
+bool TokenAuthenticator::Recognizes(std::string_view bearer_token) {
+  const std::string hash = Blake2b(bearer_token);
+  std::shared_lock lock(live_mutex_);
+  const auto found = live_.find(hash);
+  return found != live_.end() && absl::Now() < found->second;
 }
 
 absl::StatusOr<Caller> TokenAuthenticator::Authenticate(std::string_view bearer_token,
@@ -40,7 +66,7 @@ absl::StatusOr<Caller> TokenAuthenticator::Authenticate(std::string_view bearer_
 absl::StatusOr<std::shared_ptr<const TokenAuthenticator::CachedToken>> TokenAuthenticator::Load(
     std::string_view secret_hash) {
   std::shared_ptr<const CachedToken> loaded;
-  RETURN_IF_ERROR(store_.Read([&](store::Transaction& tx) -> absl::Status {
+  const absl::Status status = store_.Read([&](store::Transaction& tx) -> absl::Status {
     ASSIGN_OR_RETURN(const auto token, store::FindApiToken(tx, secret_hash));
     if (!token || token->revoke_time != store::kNever) {
       return Unauthenticated("TOKEN_INVALID", "the token is not an API token of this deployment");
@@ -51,7 +77,11 @@ absl::StatusOr<std::shared_ptr<const TokenAuthenticator::CachedToken>> TokenAuth
     loaded = std::make_shared<CachedToken>(Grant{token->id, token->actions, token->key_prefixes},
                                            token->expire_time);
     return absl::OkStatus();
-  }));
+  });
+  std::lock_guard lock(live_mutex_);
+  if (absl::IsUnauthenticated(status)) live_.erase(std::string(secret_hash));
+  RETURN_IF_ERROR(status);
+  live_.emplace(secret_hash, loaded->expire_time);
   return loaded;
 }
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <shared_mutex>
+#include <string>
+#include <unordered_map>
+
 #include "access/caller.h"
 #include "store/cache.h"
 #include "store/store.h"
@@ -13,6 +17,7 @@ class TokenAuthenticator final : public Authenticator {
 
   absl::StatusOr<Caller> Authenticate(std::string_view bearer_token,
                                       std::string_view permission) override;
+  bool Recognizes(std::string_view bearer_token) override;
 
  private:
   struct CachedToken {
@@ -21,9 +26,13 @@ class TokenAuthenticator final : public Authenticator {
   };
 
   absl::StatusOr<std::shared_ptr<const CachedToken>> Load(std::string_view secret_hash);
+  // Adds the token `id` to `live_`, or all tokens if it is empty.
+  void Learn(std::string_view id);
 
   store::Store& store_;
   store::Cache<CachedToken> cache_;  // by hash, so that a look-up's timing says nothing of a token
+  std::shared_mutex live_mutex_;
+  std::unordered_map<std::string, absl::Time> live_;  // from hash to expiry
 };
 
 }  // namespace curvet

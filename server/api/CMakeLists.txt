@@ -1,4 +1,5 @@
 add_library(server_services STATIC
+  access_service.cc
   admin_service.cc
   bls_service.cc
   curve_service.cc

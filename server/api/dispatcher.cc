@@ -60,6 +60,7 @@ Dispatcher::Dispatcher(Authenticator& authenticator, const Config& config, Metri
       metrics_(metrics),
       starts_(config.limits),
       later_steps_(config.limits),
+      unknown_tokens_(config.limits),
       queues_{{"signing", ProcessorCount(), config.limits, metrics},
               {"anonymous", kAnonymousThreads, config.limits, metrics},
               {"slow", std::max<size_t>(2, ProcessorCount() / 2), config.limits, metrics}} {
@@ -118,27 +119,33 @@ absl::StatusOr<Admission> Dispatcher::Admit(const CallHead& head) {
   }
   Route& route = *found->second;
   std::string_view token = BearerToken(head.authorization);
-  if (absl::Status status = CheckHead(route, head, token); !status.ok()) {
-    Count(route, status.code());
-    return status;
+  const absl::StatusOr<Queue> queue = CheckHead(route, head, token);
+  if (!queue.ok()) {
+    Count(route, queue.status().code());
+    return queue.status();
   }
   const Limits& limits = config_.limits;
   return Admission{&route, std::string(token), route.is_stream,
-                   route.is_anonymous ? limits.anonymous_request_bytes : limits.request_bytes};
+                   route.is_anonymous ? limits.anonymous_request_bytes : limits.request_bytes,
+                   *queue};
 }
 
-absl::Status Dispatcher::CheckHead(const Route& route, const CallHead& head,
-                                   std::string_view token) {
+absl::StatusOr<Queue> Dispatcher::CheckHead(const Route& route, const CallHead& head,
+                                            std::string_view token) {
   if (config_.tls.cert_file.empty() && !head.peer.IsLoopback() && !IsProxy(head.peer)) {
     return Error(absl::StatusCode::kPermissionDenied, "TLS_REQUIRED",
                  "without TLS, calls must come through one of trusted_proxies");
   }
   if (route.is_anonymous) {
-    return (route.is_start ? starts_ : later_steps_).Admit(ClientOf(head), Clock::now());
+    RETURN_IF_ERROR((route.is_start ? starts_ : later_steps_).Admit(ClientOf(head), Clock::now()));
+    return Queue::kAnonymous;
   }
   // Without a token the answer needs no database, and the body need not be read.
-  if (token.empty()) return authenticator_.Authenticate(token, route.permission).status();
-  return absl::OkStatus();
+  if (token.empty()) RETURN_IF_ERROR(authenticator_.Authenticate(token, route.permission).status());
+  if (authenticator_.Recognizes(token)) return route.method.queue;
+  // Anyone can make up a token, so its bearer gets no more of the server than a stranger does.
+  RETURN_IF_ERROR(unknown_tokens_.Admit(ClientOf(head), Clock::now()));
+  return Queue::kAnonymous;
 }
 
 bool Dispatcher::IsProxy(const IpAddress& address) const {
@@ -162,7 +169,7 @@ void Dispatcher::Submit(Call& call) {
   call.submitted_ = Clock::now();
   absl::Status status = call.admission.CheckSize(call.request.size());
   if (status.ok()) {
-    WorkQueue& queue = queues_[static_cast<int>(call.admission.route->method.queue)];
+    WorkQueue& queue = queues_[static_cast<int>(call.admission.queue)];
     status = queue.Push(call.request.size(), [this, &call] {
       absl::StatusOr<std::string> response;
       try {

@@ -33,6 +33,7 @@ struct Admission {
   std::string token;
   bool is_stream = false;
   uint32_t request_limit = 0;
+  Queue queue = Queue::kAnonymous;
 
   // Fails if a request of `size` bytes is over `request_limit`.
   absl::Status CheckSize(uint64_t size) const;
@@ -82,7 +83,8 @@ class Dispatcher {
   Dispatcher(Authenticator& authenticator, const Config& config, Metrics& metrics);
 
   absl::Status AddRoute(const Method& method);
-  absl::Status CheckHead(const Route& route, const CallHead& head, std::string_view token);
+  // Gives the queue in which the call may wait.
+  absl::StatusOr<Queue> CheckHead(const Route& route, const CallHead& head, std::string_view token);
   bool IsProxy(const IpAddress& address) const;
   IpAddress ClientOf(const CallHead& head) const;
   absl::StatusOr<std::string> Handle(Call& call);
@@ -98,6 +100,7 @@ class Dispatcher {
   // Separate, so that a flood of starts cannot keep a login that has started from finishing.
   RateLimiter starts_;
   RateLimiter later_steps_;
+  RateLimiter unknown_tokens_;
   WorkQueue queues_[3];  // by Queue
 };
 

@@ -25,6 +25,8 @@ class Service {
   virtual void Register(MethodTable& table) = 0;
 };
 
+// Register it last: a token may have the actions of the methods that are in the table by then.
+std::unique_ptr<Service> NewAccessService(store::Store& store, const Limits& limits);
 std::unique_ptr<Service> NewAdminService(Accounts& accounts);
 std::unique_ptr<Service> NewBlsService(Signatures& signatures, const Limits& limits);
 std::unique_ptr<Service> NewCurveService(const Limits& limits);

@@ -37,7 +37,7 @@ absl::Status RateLimiter::Admit(const IpAddress& client, Time now) {
   if (!own) return Refusal("too many calls from this address (limits.address_logins_per_second)");
   std::optional<Time> overall =
       Take(overall_full_at_, now, limits_.logins_per_second, limits_.logins_per_second);
-  if (!overall) return Refusal("too many calls without a token (limits.logins_per_second)");
+  if (!overall) return Refusal("too many calls without a valid token (limits.logins_per_second)");
   full_at_[client.Network()] = *own;
   overall_full_at_ = *overall;
   return absl::OkStatus();

@@ -10,9 +10,9 @@
 
 namespace curvet {
 
-// Admits calls that carry no token, by address and by overall rate. Each token bucket is kept as
-// the time at which it will be full again. Only an admitted call adds an address, and full buckets
-// are forgotten, so the overall rate bounds the memory.
+// Admits calls that carry no known token, by address and by overall rate. Each token bucket is kept
+// as the time at which it will be full again. Only an admitted call adds an address, and full
+// buckets are forgotten, so the overall rate bounds the memory.
 class RateLimiter {
  public:
   using Clock = std::chrono::steady_clock;

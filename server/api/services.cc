@@ -55,6 +55,7 @@ class AllServices final : public Services {
     services_.push_back(NewOprfService(evaluations_));
     services_.push_back(NewPasswordService(accounts_, password_login_));
     services_.push_back(NewSigningService(signatures_, config.limits));
+    services_.push_back(NewAccessService(store(), config.limits));  // last
 
     upkeep_.emplace_back(100ms, [this] { state_.signing_log->Sync(); });
     upkeep_.emplace_back(250ms,

@@ -53,6 +53,8 @@ struct Limits {
   uint32_t oprf_evaluations = 100'000;  // for each API token, in one period
   std::chrono::seconds oprf_period{60 * 60};
 
+  std::chrono::seconds key_recovery_period{7 * 24 * 60 * 60};
+  std::chrono::seconds shortest_rotation_period{60 * 60};
   uint32_t cached_keys = 100'000;
   std::chrono::seconds database_grace{10};  // how long caches answer while the database does not
   std::chrono::seconds request_id_lifetime{24 * 60 * 60};

@@ -2,30 +2,21 @@
 
 #include <algorithm>
 #include <charconv>
-#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "base/errors.h"
 #include "base/ip_address.h"
+#include "common/quantity.h"
 #include "common/text.h"
 
 namespace curvet {
 namespace {
 
 using Kind = Setting::Kind;
-using Units = std::map<std::string_view, uint64_t>;
 
 // gRPC takes its limits as `int`.
 constexpr uint32_t kLargest = (1U << 31) - 1;
-
-// A whole number and one of `units`, or 0 if `text` is not that.
-uint64_t ParseQuantity(std::string_view text, const Units& units) {
-  uint32_t number = 0;
-  auto [rest, error] = std::from_chars(text.begin(), text.end(), number);
-  auto unit = units.find(Trim({rest, text.end()}));
-  return error == std::errc() && unit != units.end() ? number * unit->second : 0;
-}
 
 Setting Text(const char* key, std::string& value, const char* help, Kind kind = Kind::kText) {
   return {key, kind, help, value, [&value](std::string_view text) {
@@ -59,8 +50,7 @@ Setting Number(const char* key, uint32_t& value, const char* help, uint32_t leas
 Setting Duration(const char* key, std::chrono::seconds& value, const char* help) {
   return {key, Kind::kDuration, help, std::to_string(value.count()) + "s",
           [&value](std::string_view text) {
-            uint64_t seconds =
-                ParseQuantity(text, {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}});
+            uint64_t seconds = ParseSeconds(text);
             if (seconds == 0 || seconds > kLargest) {
               return absl::InvalidArgumentError("must be a duration such as 30s, 15m, 12h or 7d");
             }
@@ -204,6 +194,10 @@ std::vector<Setting> SettingsOf(Config& config) {
              "Known-client tokens of one user"),
       Number("limits.oprf_evaluations", limits.oprf_evaluations, "For each token, in one period"),
       Duration("limits.oprf_period", limits.oprf_period, "Until a token's OPRF quota is renewed"),
+      Duration("limits.key_recovery_period", limits.key_recovery_period,
+               "For a key's deletion to be undone"),
+      Duration("limits.shortest_rotation_period", limits.shortest_rotation_period,
+               "Between a key's scheduled rotations"),
       Number("limits.cached_keys", limits.cached_keys, "Keys kept ready in memory"),
       Duration("limits.database_grace", limits.database_grace,
                "For caches to answer without the database"),

@@ -23,6 +23,39 @@ Secret TaggedFields(const ApiToken& token) {
                  token.create_time, token.expire_time, token.revoke_time});
 }
 
+#define SELECT_TOKENS                                                                             \
+  "SELECT id, secret_hash, description, actions, key_prefixes, epoch, create_time, expire_time, " \
+  "revoke_time, tag FROM api_tokens "
+
+absl::StatusOr<std::vector<ApiToken>> ReadTokens(Transaction& tx, const char* select,
+                                                 Params params) {
+  const auto parse = [](const Row& row) {
+    return std::pair(ApiToken{.id = row.String(0),
+                              .secret_hash = row.String(1),
+                              .description = row.String(2),
+                              .actions = DecodeList(row.String(3)),
+                              .key_prefixes = DecodeList(row.String(4)),
+                              .epoch = row.Int(5),
+                              .create_time = row.Time(6),
+                              .expire_time = row.Time(7),
+                              .revoke_time = row.Time(8)},
+                     row.String(9));
+  };
+  ASSIGN_OR_RETURN(auto rows, tx.sql.All(select, params, parse));
+  std::vector<ApiToken> tokens;
+  for (auto& [token, tag] : rows) {
+    RETURN_IF_ERROR(tx.keyring.CheckTag(tag, TaggedFields(token)));
+    tokens.push_back(std::move(token));
+  }
+  return tokens;
+}
+
+absl::StatusOr<std::optional<ApiToken>> First(absl::StatusOr<std::vector<ApiToken>> tokens) {
+  RETURN_IF_ERROR(tokens.status());
+  if (tokens->empty()) return std::nullopt;
+  return std::move(tokens->front());
+}
+
 }  // namespace
 
 absl::Status InsertApiToken(Transaction& tx, const ApiToken& token) {
@@ -35,27 +68,32 @@ absl::Status InsertApiToken(Transaction& tx, const ApiToken& token) {
        token.revoke_time, Blob{tx.keyring.Tag(TaggedFields(token))}});
 }
 
+absl::Status UpdateApiToken(Transaction& tx, const ApiToken& token) {
+  return tx.sql.Execute(
+      "UPDATE api_tokens SET epoch = $2, revoke_time = $3, tag = $4 WHERE id = $1",
+      {token.id, token.epoch, token.revoke_time, Blob{tx.keyring.Tag(TaggedFields(token))}});
+}
+
 absl::StatusOr<std::optional<ApiToken>> FindApiToken(Transaction& tx,
                                                      std::string_view secret_hash) {
-  std::string tag;
-  ASSIGN_OR_RETURN(
-      std::optional<ApiToken> token,
-      tx.sql.One("SELECT id, description, actions, key_prefixes, epoch, create_time, expire_time, "
-                 "revoke_time, tag FROM api_tokens WHERE secret_hash = $1",
-                 {Blob{secret_hash}}, [&](const Row& row) {
-                   tag = row.String(8);
-                   return ApiToken{.id = row.String(0),
-                                   .secret_hash = std::string(secret_hash),
-                                   .description = row.String(1),
-                                   .actions = DecodeList(row.String(2)),
-                                   .key_prefixes = DecodeList(row.String(3)),
-                                   .epoch = row.Int(4),
-                                   .create_time = row.Time(5),
-                                   .expire_time = row.Time(6),
-                                   .revoke_time = row.Time(7)};
-                 }));
-  if (token) RETURN_IF_ERROR(tx.keyring.CheckTag(tag, TaggedFields(*token)));
-  return token;
+  return First(ReadTokens(tx, SELECT_TOKENS "WHERE secret_hash = $1", {Blob{secret_hash}}));
+}
+
+absl::StatusOr<std::optional<ApiToken>> FindApiTokenById(Transaction& tx, std::string_view id) {
+  return First(ReadTokens(tx, SELECT_TOKENS "WHERE id = $1", {id}));
+}
+
+absl::StatusOr<std::vector<ApiToken>> ListApiTokens(Transaction& tx, std::string_view after,
+                                                    int64_t limit) {
+  return ReadTokens(tx, SELECT_TOKENS "WHERE id > $1 ORDER BY id LIMIT $2", {after, limit});
+}
+
+absl::StatusOr<std::vector<std::pair<std::string, absl::Time>>> ListLiveTokenHashes(
+    Transaction& tx, std::string_view id) {
+  return tx.sql.All(
+      "SELECT secret_hash, expire_time FROM api_tokens WHERE ($1 = '' OR id = $1) AND "
+      "revoke_time IS NULL AND (expire_time IS NULL OR expire_time > $2)",
+      {id, tx.now()}, [](const Row& row) { return std::pair(row.String(0), row.Time(1)); });
 }
 
 }  // namespace curvet::store

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "store/transaction.h"
@@ -21,8 +22,19 @@ struct ApiToken {
 };
 
 absl::Status InsertApiToken(Transaction& tx, const ApiToken& token);
+// Stores `revoke_time` and `epoch`. The other members must be as they were read.
+absl::Status UpdateApiToken(Transaction& tx, const ApiToken& token);
 
-// Also finds a token that is expired, revoked or held.
+// These also find a token that is expired, revoked or held.
 absl::StatusOr<std::optional<ApiToken>> FindApiToken(Transaction& tx, std::string_view secret_hash);
+absl::StatusOr<std::optional<ApiToken>> FindApiTokenById(Transaction& tx, std::string_view id);
+// Up to `limit` tokens whose IDs come after `after`, in bytewise order.
+absl::StatusOr<std::vector<ApiToken>> ListApiTokens(Transaction& tx, std::string_view after,
+                                                    int64_t limit);
+
+// The hash and the expiry of each token that is neither revoked nor expired, or only of `id` if it
+// is not empty. Their tags are not checked, so they may grant nothing.
+absl::StatusOr<std::vector<std::pair<std::string, absl::Time>>> ListLiveTokenHashes(
+    Transaction& tx, std::string_view id);
 
 }  // namespace curvet::store

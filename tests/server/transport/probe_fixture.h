@@ -29,6 +29,8 @@ class ProbeFixture : public testing::Test, public Authenticator {
     return Error(absl::StatusCode::kUnauthenticated, "TOKEN_INVALID", "no");
   }
 
+  bool Recognizes(std::string_view token) override { return token == "good"; }
+
   absl::StatusOr<v1::Probe> Echo(const Caller&, const v1::Probe& probe,
                                  const Cancellation& cancellation) {
     handled_++;

@@ -1,0 +1,122 @@
+// curvet token, curvet audit
+#include <cstdio>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "common/text.h"
+#include "curvet/v1/admin.pb.h"
+#include "io.h"
+#include "listing.h"
+#include "times.h"
+
+namespace curvet::cli {
+namespace {
+
+struct TokenOptions {
+  std::string id, description, lifetime, request_id;
+  std::vector<std::string> actions, key_prefixes;
+  bool all_keys = false;
+};
+
+struct AuditOptions {
+  std::string after = "0", actor, action, subject;
+};
+
+Exit Create(const Context& context, const TokenOptions& options) {
+  v1::CreateTokenRequest request;
+  request.set_description(options.description);
+  request.set_request_id(options.request_id);
+  for (const std::string& list : options.actions) {
+    for (const std::string& action : SplitList(list)) request.add_actions(action);
+  }
+  for (const std::string& prefix : options.key_prefixes) {
+    // An unset shell variable must not open every key.
+    if (prefix.empty())
+      throw Failure("--key-prefix is empty; for every key, give --all-keys", "BAD_USAGE");
+    request.add_key_prefixes(prefix);
+  }
+  if (options.all_keys) request.add_key_prefixes("");
+  if (!options.lifetime.empty())
+    request.mutable_lifetime()->set_seconds(SecondsIn("--lifetime", options.lifetime));
+  auto response = context.client.Call<v1::CreateTokenResponse>("AdminService/CreateToken", request);
+  Print(context, response, response.secret() + "\n");
+  if (!context.json) std::fprintf(stderr, "made token %s\n", response.token().id().c_str());
+  return Exit::kOk;
+}
+
+std::string StateOf(const v1::Token& token) {
+  if (token.has_revoke_time()) return "revoked " + FormatTime(token.revoke_time());
+  return token.has_expire_time() ? "until " + FormatTime(token.expire_time()) : "no expiry";
+}
+
+Exit List(const Context& context) {
+  auto all =
+      AllPages<v1::ListTokensResponse>(context, "AdminService/ListTokens", v1::ListTokensRequest());
+  const auto pattern = [](std::string* out, const std::string& prefix) { *out += prefix + "*"; };
+  std::vector<std::vector<std::string>> rows = {{"ID", "STATE", "ACTIONS", "KEYS", "DESCRIPTION"}};
+  for (const v1::Token& token : all.tokens()) {
+    rows.push_back({token.id(), StateOf(token), absl::StrJoin(token.actions(), ","),
+                    absl::StrJoin(token.key_prefixes(), ",", pattern), token.description()});
+  }
+  Print(context, all, Table(rows));
+  return Exit::kOk;
+}
+
+Exit Revoke(const Context& context, const TokenOptions& options) {
+  v1::RevokeTokenRequest request;
+  request.set_id(options.id);
+  auto response = context.client.Call<v1::RevokeTokenResponse>("AdminService/RevokeToken", request);
+  Print(context, response, StateOf(response.token()) + "\n");
+  return Exit::kOk;
+}
+
+Exit Audit(const Context& context, const AuditOptions& options) {
+  uint64_t after = 0;
+  if (!absl::SimpleAtoi(options.after, &after))
+    throw Failure("--after must be an entry's number", "BAD_USAGE");
+  v1::ListAuditEntriesRequest request;
+  request.set_after_sequence(after);
+  request.set_actor(options.actor);
+  request.set_action_prefix(options.action);
+  request.set_subject(options.subject);
+  auto all =
+      AllPages<v1::ListAuditEntriesResponse>(context, "AdminService/ListAuditEntries", request);
+  std::vector<std::vector<std::string>> rows;
+  for (const v1::AuditEntry& entry : all.entries()) {
+    rows.push_back({std::to_string(entry.sequence()), FormatTime(entry.time()), entry.actor(),
+                    entry.action(), entry.subject(), entry.detail()});
+  }
+  Print(context, all, Table(rows));
+  return Exit::kOk;
+}
+
+}  // namespace
+
+void AddAccessCommands(Command& root) {
+  auto options = std::make_shared<TokenOptions>();
+  Command token = root.Group("token", "Manage API tokens");
+  token.Add("create", "Print a new token with some of your rights")
+      .Repeated("--action,-a", options->actions, "Such as keys.sign or 'keys.*'; may be repeated")
+      .Repeated("--key-prefix,-p", options->key_prefixes,
+                "The start of the names of its keys; may be repeated")
+      .Flag("--all-keys", options->all_keys, "Let it reach every key")
+      .Optional("--lifetime", options->lifetime,
+                "Such as 12h or 90d; by default as long as your token's")
+      .Optional("--description,-d", options->description, "What it is for")
+      .Optional("--request-id", options->request_id, "Makes the command safe to repeat")
+      .Run([options](const Context& context) { return Create(context, *options); });
+  token.Add("list", "List the tokens, without their secrets").Run(List);
+  token.Add("revoke", "End a token for good")
+      .Required("ID", options->id, "The token's ID, as listed")
+      .Run([options](const Context& context) { return Revoke(context, *options); });
+
+  auto audit = std::make_shared<AuditOptions>();
+  root.Add("audit", "List changes, the oldest first")
+      .Optional("--after", audit->after, "Only entries after the one with this number")
+      .Optional("--actor", audit->actor, "Only those by the token with this ID")
+      .Optional("--action", audit->action, "Only actions that start so, such as key.")
+      .Optional("--subject", audit->subject, "Only those to the key, token or user of this name")
+      .Run([audit](const Context& context) { return Audit(context, *audit); });
+}
+
+}  // namespace curvet::cli

@@ -1,0 +1,42 @@
+// What the commands that list things share.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "client.h"
+#include "command.h"
+
+namespace curvet::cli {
+
+// The pages of a listing, as one response.
+template <class Response, class Request>
+Response AllPages(const Context& context, const std::string& method, Request request) {
+  Response all;
+  do {
+    auto page = context.client.Call<Response>(method, request);
+    request.set_page_token(page.next_page_token());
+    page.clear_next_page_token();
+    all.MergeFrom(page);
+  } while (!request.page_token().empty());
+  return all;
+}
+
+// Rows of equal length, with their columns aligned.
+inline std::string Table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths(rows.empty() ? 0 : rows.front().size());
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); i++) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); i++)
+      table += row[i] + std::string(widths[i] + 2 - row[i].size(), ' ');
+    table.erase(table.find_last_not_of(' ') + 1);
+    table += '\n';
+  }
+  return table;
+}
+
+}  // namespace curvet::cli

@@ -1,0 +1,192 @@
+#include "access/api_tokens.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_join.h"
+#include "base/errors.h"
+#include "base/label.h"
+#include "base/log.h"
+#include "common/text.h"
+#include "store/requests.h"
+
+namespace curvet {
+namespace {
+
+using store::ApiToken;
+using store::Transaction;
+
+constexpr size_t kIdSize = 8;
+constexpr int64_t kRowsAtATime = 1000;
+
+absl::Status TooWide(std::string_view field, std::string_view message) {
+  return Error(absl::StatusCode::kPermissionDenied, "SCOPE_TOO_WIDE", message, field);
+}
+
+absl::Status CheckWithin(const Caller& caller, const ApiToken& token) {
+  for (const std::string& action : token.actions) {
+    if (!caller.HasAction(action))
+      return TooWide("actions", "the caller's token does not allow " + action);
+  }
+  for (const std::string& prefix : token.key_prefixes) {
+    if (!caller.CanAccessKey(prefix)) {
+      return TooWide("key_prefixes", "the caller's token does not reach all those keys");
+    }
+  }
+  return absl::OkStatus();
+}
+
+bool IsLastingAdmin(const ApiToken& token, int64_t epoch) {
+  return token.revoke_time == store::kNever && token.expire_time == store::kNever &&
+         token.epoch == epoch && std::ranges::count(token.actions, "*") > 0 &&
+         std::ranges::count(token.key_prefixes, "") > 0;
+}
+
+// Verifying is left out: it also works with a public key in the request.
+bool NeedsKeys(std::string_view action) {
+  return action == "*" || (action.starts_with("keys.") && action != "keys.verify");
+}
+
+// Up to `count` of the tokens after `after` that `wanted` accepts.
+absl::StatusOr<std::vector<ApiToken>> Select(Transaction& tx, std::string after, size_t count,
+                                             absl::FunctionRef<bool(const ApiToken&)> wanted) {
+  std::vector<ApiToken> selected;
+  while (true) {
+    ASSIGN_OR_RETURN(const std::vector<ApiToken> rows,
+                     store::ListApiTokens(tx, after, kRowsAtATime));
+    for (const ApiToken& token : rows) {
+      if (wanted(token)) selected.push_back(token);
+      if (selected.size() == count) return selected;
+    }
+    if (std::ssize(rows) < kRowsAtATime) return selected;
+    after = rows.back().id;
+  }
+}
+
+std::string DescribeScope(const ApiToken& token) {
+  const auto quote = [](std::string* out, const std::string& text) { *out += JsonString(text); };
+  return "actions [" + absl::StrJoin(token.actions, ",") + "], key prefixes [" +
+         absl::StrJoin(token.key_prefixes, ",", quote) + "]";
+}
+
+absl::Status Insert(Transaction& tx, const Caller& caller, ApiToken token,
+                    std::optional<absl::Duration> lifetime) {
+  // Read again, so that a call that was let in before a revocation cannot leave an heir after it.
+  ASSIGN_OR_RETURN(const auto maker, store::FindApiTokenById(tx, caller.id()));
+  if (!maker || maker->revoke_time != store::kNever) {
+    return Error(absl::StatusCode::kUnauthenticated, "TOKEN_INVALID", "the token was revoked");
+  }
+  token.epoch = tx.epoch;
+  token.create_time = tx.now();
+  token.expire_time = lifetime ? tx.now() + *lifetime : maker->expire_time;
+  if (token.expire_time > maker->expire_time) {
+    return TooWide("lifetime",
+                   "the token would outlive the caller's; leave lifetime out to match it");
+  }
+  tx.Audit({maker->id, "api_token.create", token.id, DescribeScope(token)});
+  return store::InsertApiToken(tx, token);
+}
+
+absl::Status NotFound() {
+  return Error(absl::StatusCode::kNotFound, "TOKEN_NOT_FOUND",
+               "no token within the caller's rights has that ID", "id");
+}
+
+}  // namespace
+
+ApiTokens::ApiTokens(store::Store& store, const std::vector<std::string>& permissions,
+                     const Limits& limits)
+    : store_(store), limits_(limits) {
+  std::set<std::string> actions = {"*"};
+  for (const std::string& permission : permissions) {
+    if (permission == kAnonymousPermission) continue;
+    actions.insert({permission, permission.substr(0, permission.find('.')) + ".*"});
+  }
+  known_actions_.assign(actions.begin(), actions.end());
+}
+
+absl::Status ApiTokens::CheckOrder(const TokenOrder& order) const {
+  RETURN_IF_ERROR(CheckLabel("description", order.description, limits_.name_bytes));
+  RETURN_IF_ERROR(CheckLabel("request_id", order.request_id, limits_.name_bytes));
+  if (order.actions.empty()) return InvalidField("actions", "is required");
+  for (const std::string& action : order.actions) {
+    if (std::ranges::binary_search(known_actions_, action)) continue;
+    const std::string closest = Closest(action, known_actions_);
+    return Error(absl::StatusCode::kInvalidArgument, "UNKNOWN_ACTION",
+                 closest.empty() ? "an action is unknown; the known ones are " +
+                                       absl::StrJoin(known_actions_, ", ")
+                                 : "an action is unknown; did you mean " + closest + "?",
+                 "actions");
+  }
+  if (order.key_prefixes.empty() && std::ranges::any_of(order.actions, NeedsKeys)) {
+    return InvalidField("key_prefixes", "is required with these actions; \"\" matches every key");
+  }
+  for (const std::string& prefix : order.key_prefixes) {
+    RETURN_IF_ERROR(CheckLabel("key_prefixes", prefix, limits_.name_bytes));
+    if (prefix.ends_with('*')) {
+      return InvalidField("key_prefixes",
+                          "takes the starts of names, not patterns: leave out the *");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<IssuedToken> ApiTokens::Create(const Caller& caller, const TokenOrder& order) {
+  RETURN_IF_ERROR(CheckOrder(order));
+  const std::string secret = RandomToken("cvt_");
+  ApiToken token;
+  token.id = absl::BytesToHexString(RandomBytes(kIdSize));
+  token.secret_hash = Blake2b(secret);
+  token.description = order.description;
+  token.actions = order.actions;
+  token.key_prefixes = order.key_prefixes;
+  RETURN_IF_ERROR(CheckWithin(caller, token));
+
+  const Secret content =
+      store::Encode({"api_token.create", order.description, DescribeScope(token),
+                     absl::ToInt64Milliseconds(order.lifetime.value_or(absl::ZeroDuration()))});
+  const store::Request request{caller.id(), order.request_id, content, limits_.request_id_lifetime};
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<IssuedToken> {
+    const auto insert = [&]() -> absl::StatusOr<Secret> {
+      RETURN_IF_ERROR(Insert(tx, caller, token, order.lifetime));
+      return Secret(secret);
+    };
+    ASSIGN_OR_RETURN(const Secret issued, store::RunOnce(tx, request, insert));
+    ASSIGN_OR_RETURN(const auto stored, store::FindApiToken(tx, Blake2b(issued)));
+    if (!stored) return NotFound();
+    return IssuedToken{*stored, std::string(issued)};
+  });
+}
+
+absl::StatusOr<std::vector<ApiToken>> ApiTokens::List(const Caller& caller, std::string_view after,
+                                                      uint32_t count) {
+  return store_.ReadValue([&](Transaction& tx) {
+    return Select(tx, std::string(after), count,
+                  [&](const ApiToken& token) { return CheckWithin(caller, token).ok(); });
+  });
+}
+
+absl::StatusOr<ApiToken> ApiTokens::Revoke(const Caller& caller, std::string_view id) {
+  if (id.empty()) return InvalidField("id", "is required");
+  RETURN_IF_ERROR(CheckLabel("id", id, limits_.name_bytes));
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<ApiToken> {
+    ASSIGN_OR_RETURN(std::optional<ApiToken> token, store::FindApiTokenById(tx, id));
+    if (!token || !CheckWithin(caller, *token).ok()) return NotFound();
+    if (token->revoke_time != store::kNever) return *token;
+    if (IsLastingAdmin(*token, tx.epoch)) {
+      const auto is_admin = [&](const ApiToken& other) { return IsLastingAdmin(other, tx.epoch); };
+      ASSIGN_OR_RETURN(const auto admins, Select(tx, "", 2, is_admin));
+      if (admins.size() < 2) {
+        return Error(absl::StatusCode::kFailedPrecondition, "LAST_ADMIN_TOKEN",
+                     "no other token allows everything for ever; make one first", "id");
+      }
+    }
+    token->revoke_time = tx.now();
+    RETURN_IF_ERROR(store::UpdateApiToken(tx, *token));
+    tx.Audit({std::string(caller.id()), "api_token.revoke", token->id, ""});
+    return *token;
+  });
+}
+
+}  // namespace curvet

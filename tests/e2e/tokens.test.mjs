@@ -1,0 +1,171 @@
+// API tokens and the audit log.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { refused, succeeds } from "./support/calls.mjs";
+import { run } from "./support/run.mjs";
+import { program, startServer } from "./support/server.mjs";
+import { eventually, reasonOf } from "./support/wire.mjs";
+
+const server = await startServer();
+after(() => server.stop());
+
+const admin = (method, request, token, on = server) =>
+  on.call(`AdminService/${method}`, request, { token });
+const create = (request, token, on) => admin("CreateToken", request, token, on);
+const sign = (key, token, on = server) =>
+  on.call("SigningService/Sign", { key, message: "" }, { token });
+const makeKey = (name, on = server) =>
+  succeeds(on.call("KeyService/CreateKey", { name, algorithm: "ed25519" }));
+const SIGNER = { actions: ["keys.sign"], keyPrefixes: ["team/"] };
+
+async function allPages(method, field, request, token) {
+  const items = [];
+  let pageToken = "";
+  do {
+    const page = await succeeds(admin(method, { ...request, pageSize: 2, pageToken }, token));
+    assert.ok(page[field].length <= 2);
+    items.push(...page[field]);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return items;
+}
+
+await makeKey("team/a");
+await makeKey("other/a");
+
+test("a token works at once, stops at its revocation, and is nowhere on disk", async () => {
+  const { token, secret } = await succeeds(create({ ...SIGNER, requestId: "on-disk" }));
+  await succeeds(sign("team/a", secret));
+  const revoked = await succeeds(admin("RevokeToken", { id: token.id }));
+  await refused(sign("team/a", secret), "unauthenticated", "TOKEN_INVALID");
+  assert.deepEqual(await succeeds(admin("RevokeToken", { id: token.id })), revoked);
+  for (const file of readdirSync(server.dataDir)) {
+    assert.ok(!readFileSync(join(server.dataDir, file)).includes(secret), file);
+  }
+  assert.ok(!server.log().includes(secret));
+});
+
+test("a retry gets the same token", async () => {
+  const request = { ...SIGNER, lifetime: "60s", requestId: "retry" };
+  assert.deepEqual(await succeeds(create(request)), await succeeds(create(request)));
+  await refused(create({ ...request, keyPrefixes: [""] }), "invalid_argument", "REQUEST_ID_REUSED");
+});
+
+test("a token makes, sees and revokes only tokens within its own rights", async () => {
+  const scope = { actions: ["tokens.*", "keys.sign"], keyPrefixes: ["team/"], lifetime: "600s" };
+  const { token: own, secret } = await succeeds(create(scope));
+  for (const [field, value] of [
+    ["actions", ["keys.sign", "keys.read"]],
+    ["actions", ["keys.*"]],
+    ["actions", ["*"]],
+    ["keyPrefixes", ["team"]],
+    ["keyPrefixes", ["team/", ""]],
+    ["lifetime", "601s"],
+  ]) {
+    const call = create({ ...SIGNER, [field]: value }, secret);
+    await refused(call, "permission_denied", "SCOPE_TOO_WIDE");
+  }
+  const child = await succeeds(create({ ...SIGNER, keyPrefixes: ["team/a"] }, secret));
+  assert.equal(child.token.expireTime, own.expireTime);
+
+  const seen = (await allPages("ListTokens", "tokens", {}, secret)).map(({ id }) => id);
+  assert.ok(seen.includes(child.token.id) && !seen.includes("admin"));
+  assert.deepEqual(seen, [...new Set(seen)].sort());
+  await refused(admin("RevokeToken", { id: "admin" }, secret), "not_found", "TOKEN_NOT_FOUND");
+  await succeeds(admin("RevokeToken", { id: child.token.id }, secret));
+});
+
+test("a scope that cannot be meant is refused", async () => {
+  const typo = create({ ...SIGNER, actions: ["key.sign"] });
+  const { message } = await refused(typo, "invalid_argument", "UNKNOWN_ACTION", "actions");
+  assert.match(message, /did you mean keys\.sign\?/);
+  await refused(create({ actions: ["anonymous"] }), "invalid_argument", "UNKNOWN_ACTION");
+  for (const [change, field] of [
+    [{ actions: [] }, "actions"],
+    [{ keyPrefixes: [] }, "key_prefixes"],
+    [{ keyPrefixes: ["team/*"] }, "key_prefixes"],
+    [{ lifetime: "0s" }, "lifetime"],
+    [{ lifetime: "-5s" }, "lifetime"],
+    [{ description: "two\nlines" }, "description"],
+  ]) {
+    await refused(create({ ...SIGNER, ...change }), "invalid_argument", "INVALID_FIELD", field);
+  }
+});
+
+test("the first admin token can be replaced, but not simply lost", async (t) => {
+  const fresh = await startServer();
+  t.after(() => fresh.stop());
+  const everything = { actions: ["*"], keyPrefixes: [""] };
+  const revoke = (id, token) => admin("RevokeToken", { id }, token, fresh);
+  await succeeds(create({ ...everything, lifetime: "60s" }, undefined, fresh));
+  await refused(revoke("admin"), "failed_precondition", "LAST_ADMIN_TOKEN");
+  const { token, secret } = await succeeds(create(everything, undefined, fresh));
+  await succeeds(revoke("admin", secret));
+  await refused(revoke(token.id, secret), "failed_precondition", "LAST_ADMIN_TOKEN");
+});
+
+test("wrong tokens are rate-limited, and right ones from the same address are not", async (t) => {
+  const flags = ["--limits-address-login-burst", "3", "--limits-address-logins-per-second", "1"];
+  const first = await startServer({ flags });
+  await makeKey("team/a", first);
+  const older = await succeeds(create(SIGNER, undefined, first));
+  await first.stop();
+  const strict = await startServer({ dataDir: first.dataDir, flags });
+  t.after(() => strict.stop());
+  const newer = await succeeds(create(SIGNER, undefined, strict));
+  const revoked = await succeeds(create(SIGNER, undefined, strict));
+  await succeeds(admin("RevokeToken", { id: revoked.token.id }, undefined, strict));
+  const expired = await succeeds(create({ ...SIGNER, lifetime: "1s" }, undefined, strict));
+
+  for (const token of ["cvt_wrong", revoked.secret, expired.secret]) {
+    await eventually(async () => {
+      const { status, body } = await sign("team/a", token, strict);
+      return status === 429 && reasonOf(body) === "RATE_LIMITED";
+    });
+  }
+  for (let i = 0; i < 10; i++) {
+    for (const { secret } of [older, newer]) await succeeds(sign("team/a", secret, strict));
+  }
+});
+
+test("the audit log is paged, filtered, and hides keys out of reach", async () => {
+  const read = (request, token) => allPages("ListAuditEntries", "entries", request, token);
+  const { token, secret } = await succeeds(
+    create({ actions: ["audit.read", "keys.rotate"], keyPrefixes: ["team/"] }),
+  );
+  await succeeds(server.call("KeyService/RotateKey", { name: "team/a" }, { token: secret }));
+
+  const all = await read({});
+  assert.deepEqual(
+    all.map(({ sequence }) => Number(sequence)),
+    all.map((_, index) => index + 1),
+  );
+  const { actor, action, subject } = all.at(-1);
+  assert.deepEqual([actor, action, subject], [token.id, "key.rotate", "team/a"]);
+  assert.deepEqual(await read({ actor: token.id }), all.slice(-1));
+  assert.deepEqual(await read({ afterSequence: all.length - 3 }), all.slice(-3));
+  assert.deepEqual(await read({ subject: token.id }), all.slice(-2, -1));
+  const subjects = async (bearer) =>
+    (await read({ actionPrefix: "key.create" }, bearer)).map((entry) => entry.subject);
+  assert.deepEqual(await subjects(), ["team/a", "other/a"]);
+  assert.deepEqual(await subjects(secret), ["team/a"]);
+  const bad = admin("ListAuditEntries", { pageToken: "bm8" });
+  await refused(bad, "invalid_argument", "INVALID_FIELD", "page_token");
+});
+
+test("the CLI makes, lists and revokes tokens, and shows the audit log", async () => {
+  const curvet = (...args) => run(program("curvet"), ["--data-dir", server.dataDir, ...args]);
+  const scope = ["-a", "keys.sign,keys.read", "-p", "team/"];
+  const made = await curvet("token", "create", ...scope, "--lifetime", "2h", "-d", "the builder");
+  const id = /made token (\w+)/.exec(made.stderr)[1];
+  await succeeds(sign("team/a", made.stdout.trim()));
+  const row = new RegExp(`${id} +until \\S+ +keys.sign,keys.read +team/\\* +the builder`);
+  assert.match((await curvet("token", "list")).stdout, row);
+  assert.match((await curvet("token", "revoke", id)).stdout, /^revoked /);
+  assert.match((await curvet("audit", "--subject", id)).stdout, /token.create.*\n.*token.revoke/);
+  for (const bad of [["-p", ""], ["--lifetime", "soon"], ["--lifetime", "0"]]) {
+    assert.equal((await curvet("token", "create", ...scope, ...bad)).code, 2);
+  }
+});
