@@ -256,6 +256,25 @@ TEST_P(Bls, ABatchRefusesTooLittleMemory) {
   EXPECT_EQ(curvet_bls_batch_scratch_size(SIZE_MAX / 1000), SIZE_MAX);
 }
 
+// The search for repeats takes 512 messages at a time.
+TEST(BlsBasic, FindsARepeatAnywhereInALongList) {
+  const curvet_bls_suite suite{CURVET_BLS_MIN_SIG, CURVET_BLS_BASIC, nullptr, 0};
+  const Signer signer(suite.variant, Bytes(32, 1));
+  List messages, signatures;
+  for (size_t i = 0; i < 514; i++) {
+    signatures.push_back(signer.Sign(suite, messages.emplace_back(BigEndian(i + 1, 100))));
+  }
+  const auto verify_with_repeat_of = [&](size_t index) {
+    messages.back() = messages[index];
+    signatures.back() = signatures[index];
+    return AggregateVerify(suite, List(messages.size(), signer.public_key), messages,
+                           AddSignatures(suite.variant, signatures).bytes);
+  };
+  EXPECT_EQ(verify_with_repeat_of(513), CURVET_OK);  // the last is itself
+  EXPECT_EQ(verify_with_repeat_of(511), CURVET_BAD_SIGNATURE);
+  EXPECT_EQ(verify_with_repeat_of(512), CURVET_BAD_SIGNATURE);
+}
+
 // The answer is blst's.
 TEST(BlsKeyGen, TakesKeyInfo) {
   const Bytes seed(32, 1), info = FromText("info");

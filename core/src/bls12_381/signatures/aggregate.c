@@ -1,6 +1,8 @@
 /* Sums of keys and of signatures, and their verification. Every term has its own subgroup check:
  * parts outside the subgroup could cancel in the sum. */
+#include "base/bytes.h"
 #include "bls12_381/signatures/suite.h"
+#include "curvet/sha2.h"
 
 typedef bool reader(void *r, const variant *v, curvet_bls_bytes bytes);
 
@@ -75,12 +77,26 @@ static bool same_message(curvet_bls_bytes a, curvet_bls_bytes b) {
   return i == a.len;
 }
 
-/* Quadratic, for want of memory to sort in. Up to some 100,000 short messages, that is still less
- * work than their pairings. */
-static bool has_repeats(const curvet_bls_bytes *messages, size_t count) {
-  for (size_t i = 1; i < count; i++) {
-    for (size_t j = 0; j < i; j++) {
-      if (same_message(messages[i], messages[j])) return true;
+static uint64_t fingerprint(curvet_bls_bytes message) {
+  uint8_t digest[CURVET_SHA256_SIZE];
+  curvet_sha256(digest, message.data, message.len);
+  return load_le64(digest);
+}
+
+/* There is no memory to sort in, so each block of messages meets all that follow. Fingerprints keep
+ * long messages that begin alike from being read once for every pair. Up to some 100,000 messages,
+ * that is less work than their pairings. */
+CURVET_NOINLINE static bool has_repeats(const curvet_bls_bytes *messages, size_t count) {
+  enum { BLOCK = 512 };
+  uint64_t seen[BLOCK];
+  for (size_t first = 0; first < count; first += BLOCK) {
+    size_t held = 0;
+    for (size_t i = first; i < count; i++) {
+      uint64_t print = fingerprint(messages[i]);
+      for (size_t j = 0; j < held; j++) {
+        if (seen[j] == print && same_message(messages[first + j], messages[i])) return true;
+      }
+      if (held < BLOCK) seen[held++] = print;
     }
   }
   return false;
