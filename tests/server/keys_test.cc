@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "keys/evaluations.h"
 #include "keys/key_manager.h"
 #include "keys/signatures.h"
 #include "login/password_keys.h"
@@ -156,6 +157,25 @@ TEST_F(KeysTest, ARestoreHoldsKeysUntilTheyAreEnabled) {
   EXPECT_EQ(Outcome(keys_->Rotate(admin_, "key", "")), "KEY_HELD");
   ASSERT_TRUE(keys_->SetEnabled(admin_, "key", true).ok());
   EXPECT_EQ(TrySign("key"), "OK");
+}
+
+TEST_F(KeysTest, EachTokenHasItsOwnOprfQuotaOverTheKeysThatItReaches) {
+  Create("prf-a", "ristretto255-oprf");
+  Create("prf-b", "ristretto255-poprf");
+  config_.limits.oprf_evaluations = 1;
+  Evaluations evaluations(*store_, *cache_, config_.limits);
+  const std::string_view input = "an input";
+  const auto evaluate = [&](const Caller& caller, std::string_view key) {
+    return Outcome(evaluations.Evaluate(
+        caller, {.key = key, .items = {&input, 1}, .blinded = false, .info = ""}));
+  };
+  EXPECT_EQ(evaluate(admin_, "prf-a"), "OK");
+  EXPECT_EQ(evaluate(admin_, "prf-b"), "QUOTA_EXCEEDED");
+
+  const Caller other(std::make_shared<Grant>(Grant{"other", {"*"}, {"prf-b"}}));
+  EXPECT_EQ(evaluate(other, "prf-a"), "KEY_NOT_ALLOWED");
+  EXPECT_EQ(evaluate(other, "absent"), "KEY_NOT_ALLOWED");
+  EXPECT_EQ(evaluate(other, "prf-b"), "OK");
 }
 
 TEST_F(KeysTest, VerdictsAreTheSameOnceAKeyHasATable) {
