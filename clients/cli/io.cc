@@ -71,7 +71,16 @@ std::string ReadInput(const std::string& path) {
 std::vector<std::string> ReadMessages(const std::string& path, bool by_lines) {
   if (!by_lines) return {ReadInput(path)};
   std::vector<std::string> lines = absl::StrSplit(NormalizeText(ReadInput(path)), '\n');
-  if (lines.back().empty()) lines.pop_back();
+  while (!lines.empty() && Trim(lines.back()).empty()) lines.pop_back();
+  // A difference that nobody can see would silently give another hash.
+  for (size_t i = 0; i < lines.size(); i++) {
+    const char* problem = !IsUtf8(lines[i])            ? " is not UTF-8"
+                          : Trim(lines[i]) != lines[i] ? " starts or ends with white space"
+                                                       : nullptr;
+    if (problem == nullptr) continue;
+    throw Failure("line " + std::to_string(i + 1) + problem +
+                  "; mend it, or give its exact bytes as a file without --lines");
+  }
   return lines;
 }
 

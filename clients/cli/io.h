@@ -22,7 +22,8 @@ std::string ReadInput(const std::string& path);
 // Lists are sent in batches of this size.
 inline constexpr size_t kItemsInACall = 1000;
 
-// The file as one message, byte for byte. With `by_lines` it is text, and each line is a message.
+// The file as one message, byte for byte. With `by_lines` it is text, and each line is a message,
+// but for the blank ones at the end.
 std::vector<std::string> ReadMessages(const std::string& path, bool by_lines);
 
 // A token or ticket, without the marks and white space that editors add.

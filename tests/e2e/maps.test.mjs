@@ -135,10 +135,12 @@ test("curvet suites lists them all", async () => {
 test("curvet hash --lines hashes each line, however the file was saved", async () => {
   const [{ suite, dst, point: ofNothing }, { point: ofAbc }] = maps.swiftecHashes();
   const command = `hash --lines --suite ${suite} --dst ${dst}`;
-  for (const form of savedForms("abc\n\nabc\n")) {
+  for (const form of [...savedForms("abc\n\nabc\n"), "abc\n\nabc\n \n\n"]) {
     assert.equal(await cli.output(command, form), [ofAbc, ofNothing, ofAbc].join("\n"));
   }
   assert.equal(await cli.output(command, "abc\n".repeat(4097)), `${ofAbc}\n`.repeat(4097).trim());
+  await cli.fails(command, "abc\nabc \n", /line 2 starts or ends with white space/);
+  await cli.fails(command, Buffer.from("böb", "latin1"), /line 1 is not UTF-8/);
   await cli.fails("hash --lines --suite none --dst tag", "abc", /line 1: .*UNKNOWN_SUITE/);
 });
 
