@@ -89,7 +89,11 @@ test("bad messages and missing tokens are refused with a reason", async (t) => {
   await invalid(start({ suite: "p256" }), "INVALID_FIELD", "suite");
   await invalid(start({ serverKeyHint: base64("abc") }), "INVALID_FIELD", "server_key_hint");
 
-  const point = base64(Buffer.alloc(32));
+  const { body } = await fleet.server.call("KeyService/CreateKey", {
+    name: "any point",
+    algorithm: "curve9767-schnorr",
+  });
+  const point = body.key.publicKey;
   const offer = { slot: "1", sessionId: base64(Buffer.alloc(16)), share: point, publicKey: point };
   const pair = (change) => anonymously(fleet, "StartPairing", { ...offer, ...change });
   await invalid(pair({ share: OFF_CURVE }), "INVALID_POINT", "share");
@@ -106,6 +110,7 @@ test("bad messages and missing tokens are refused with a reason", async (t) => {
 
   const enroll = (device) =>
     fleet.server.call("DeviceService/EnrollDevices", { devices: [device] });
+  await invalid(enroll({ id: "blank", publicKey: base64(Buffer.alloc(32)) }), "INVALID_POINT");
   await invalid(
     enroll({ id: "a", publicKey: OFF_CURVE }),
     "INVALID_POINT",

@@ -35,7 +35,7 @@ void curvet_suite_keygen(curvet_key_pair *pair, const curvet_suite *suite,
                          const curvet_progress *progress);
 
 /* Returns CURVET_BAD_POINT unless `public_key` is the canonical encoding of a point of large
- * order. */
+ * order. Curve9767's generator, which is all zeros, and its negative are refused too. */
 CURVET_MUST_USE curvet_status curvet_suite_check_key_vartime(
     const curvet_suite *suite, const uint8_t public_key[CURVET_SUITE_KEY_SIZE]);
 

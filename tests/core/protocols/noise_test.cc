@@ -205,6 +205,15 @@ TEST(Noise, TheSavedFormIsStable) {
   EXPECT_EQ(HandshakeHash(run.responder), HandshakeHash(run.initiator));
 }
 
+TEST(Suite, ABlankKeyIsRefused) {
+  Bytes key(32);
+  for (const curvet_suite* suite : {&curvet_suite_curve9767, &curvet_suite_x25519}) {
+    EXPECT_EQ(curvet_suite_check_key_vartime(suite, key.data()), CURVET_BAD_POINT);
+  }
+  key[31] = 0x40;  // the negative of Curve9767's generator
+  EXPECT_EQ(curvet_suite_check_key_vartime(&curvet_suite_curve9767, key.data()), CURVET_BAD_POINT);
+}
+
 TEST(Suite, X25519KeysMustBeCanonicalAndOfLargeOrder) {
   const auto check = [](const std::string& hex) {
     return curvet_suite_check_key_vartime(&curvet_suite_x25519, FromHex(hex).data());

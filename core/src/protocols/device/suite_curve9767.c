@@ -28,10 +28,13 @@ static void keygen(curvet_key_pair *pair, const uint8_t *seed, const curvet_prog
   progress_report(progress);
 }
 
-/* The order is prime and the neutral never decodes, so decoding is the whole check. */
+/* The order is prime and the neutral never decodes. But zeros, as in a buffer that was never
+ * filled, encode the generator, whose secret is 1. The sign bit makes that -1. */
 static curvet_status check_key(const uint8_t *public_key) {
   point p;
-  return curvet_curve9767_point_decode(&p, public_key);
+  uint8_t x_bits = public_key[KEY_SIZE - 1] & 0x3F;
+  for (int i = 0; i < KEY_SIZE - 1; i++) x_bits |= public_key[i];
+  return x_bits == 0 ? CURVET_BAD_POINT : curvet_curve9767_point_decode(&p, public_key);
 }
 
 /* Unlike the paper's ECDH, which answers an invalid point with a substitute, this only fails. */
