@@ -266,6 +266,28 @@ test("hashing gives a point that depends on the message and the tag", async () =
   }
 });
 
+// From an independent model in Python. RFC 9380 hashes a tag of over 255 bytes down to 32 first.
+test("hashing to Curve9767 gives the known points, under short and long tags", async () => {
+  const known = [
+    [1, 0, "0fdda7d2056e54c73bb7f44ad1771cef3027767e72c31882aa38db23ee21b15a"],
+    [32, 3, "df780865c743dafec800cc9593815e79c111aa66dae83822796046911bd25741"],
+    [32, 5000, "e763a7aeb6784618e8c8a0c6a5a6191fece910797bf7b75e8728de1698195f09"],
+    [255, 40, "2e78aa28da85c29cc1433621e95c232ac1788ed81d5d13c16b2efbb56ddfa557"],
+    [256, 40, "05315a8eaf541392dbb7382940298e09d64c89044804a92b9d5f089c854cac42"],
+    [1024, 0, "07dcd4ee6c25ae7ceb00ae78168f3037770f10156bf0842e992eff288d38a91b"],
+  ];
+  for (const [tagSize, messageSize, point] of known) {
+    const reply = await succeeds(
+      server.call("CurveService/HashToCurve", {
+        suite: SUITE,
+        dst: base64(seeded("tag", tagSize)),
+        message: base64(seeded("message", messageSize)),
+      }),
+    );
+    assert.deepEqual(reply, { point: hex(point) }, `a tag of ${tagSize} bytes`);
+  }
+});
+
 test("bad requests name their field, and store nothing", async () => {
   await create("good", "ed25519");
   const bad = { name: "bad", algorithm: "ed25519" };

@@ -90,6 +90,17 @@ TEST(Curve9767Signatures, HedgingNeverRepeatsADeterministicNonce) {
   EXPECT_EQ(commitments.size(), 5);
 }
 
+// From an independent model in Python. Any nonce gives a signature that verifies, even one that
+// leaves the secret out, so only a known answer checks what is hashed.
+TEST(Curve9767Signatures, AHedgedSignatureMatchesTheModel) {
+  const KeyPair pair(Bytes(32, 3));
+  Bytes signature(64);
+  RUN(curvet_curve9767_sign_hedged, signature, &pair.key, kOid, Bytes(32, 4), 32, Bytes(32, 5));
+  EXPECT_EQ(ToHex(signature),
+            "d3c83f1bbc0db4e554242968990e4f106d2a4a7cb34e928d3d8d4897ab4e375e"
+            "bda05e3839ee7343650c86e474854d4666c0405bfa9155482cbeb69beab3df0d");
+}
+
 // Sizes on both sides of where the vector lanes take over, with every kind of bad item among them.
 TEST(Curve9767Signatures, BatchesMatchSingleCalls) {
   Random random(3);
