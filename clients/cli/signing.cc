@@ -1,4 +1,7 @@
 // curvet sign, curvet verify
+#include <filesystem>
+#include <system_error>
+
 #include "client.h"
 #include "curvet/v1/signing.pb.h"
 #include "failure.h"
@@ -17,6 +20,10 @@ struct Options {
 };
 
 Exit Sign(const Context& context, const Options& options) {
+  if (std::error_code absent; options.out != "-" && options.file != "-" &&
+                              std::filesystem::equivalent(options.file, options.out, absent)) {
+    throw Failure("--out names the file to be signed, which would be overwritten", "BAD_USAGE");
+  }
   v1::SignRequest request;
   request.set_key(options.key);
   request.set_key_version(options.key_version);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { generateKeyPairSync, sign } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { linkSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http2";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -69,6 +69,16 @@ test("verify exits 0, 1 or 2", async () => {
   assert.deepEqual([changed.code, JSON.parse(changed.stdout).valid], [1, false]);
   const missing = await curvet(`--json verify -k none -s ${signature} ${message}`);
   assert.deepEqual([missing.code, JSON.parse(missing.stdout).error.reason], [2, "KEY_NOT_FOUND"]);
+});
+
+test("a signature never replaces the file that it signs", async () => {
+  const message = fileWith("the only copy");
+  linkSync(message, `${message}.link`);
+  await output("key create careful");
+  for (const out of [message, `${message}.link`]) {
+    await assertFails(`sign -k careful ${message} -o ${out}`, {}, /would be overwritten/);
+  }
+  assert.equal(readFileSync(message, "utf8"), "the only copy");
 });
 
 test("an imported key signs as OpenSSL does, and signatures are read in any form", async () => {
