@@ -1,4 +1,5 @@
 // curvetd: reads the settings, opens the data directory, and serves until it is told to stop.
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -44,8 +45,10 @@ void SetProcessLimits() {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
+  // A core dump would hold the keys. Linux ignores the limit when it pipes dumps to a program.
   constexpr rlimit kNone = {0, 0};
-  setrlimit(RLIMIT_CORE, &kNone);  // A core dump would hold the keys.
+  setrlimit(RLIMIT_CORE, &kNone);
+  prctl(PR_SET_DUMPABLE, 0);
 }
 
 std::string LocalUrl(const Listener& grpc, bool tls) {
