@@ -53,11 +53,8 @@ class Exchange {
     for (size_t i = 0; i < inputs.size(); i++) {
       inputs_.push_back({BytesOf(inputs[i]), inputs[i].size()});
       std::array<uint8_t, kElementSize> element;
-      if (curvet_oprf_blind(blinds_[i].data(), element.data(), mode_, inputs_[i].bytes,
-                            inputs_[i].len,
-                            Random<CURVET_OPRF_RANDOM_SIZE>().data()) != CURVET_OK) {
-        throw Failure("an input is over 65535 bytes; hash it first");
-      }
+      Check(curvet_oprf_blind(blinds_[i].data(), element.data(), mode_, inputs_[i].bytes,
+                              inputs_[i].len, Random<CURVET_OPRF_RANDOM_SIZE>().data()));
       request_.add_blinded_elements(element.data(), element.size());
     }
   }
@@ -102,12 +99,16 @@ class Exchange {
   v1::BlindEvaluateRequest request_;
 };
 
-Exit Evaluate(const Context& context, const Options& options) {
+// Adds the output of each input to `all`, as far as the server lets it.
+void EvaluateInto(v1::EvaluateResponse& all, const Context& context, const Options& options) {
   const std::string public_key = PublicKeyOf(options, ModeOf(options.algorithm));
   const std::vector<std::string> inputs = ReadMessages(options.file, options.by_lines);
-  v1::EvaluateResponse all;
+  for (size_t i = 0; i < inputs.size(); i++) {
+    if (inputs[i].size() <= CURVET_OPRF_MAX_INPUT_SIZE) continue;
+    throw Failure((options.by_lines ? "line " + std::to_string(i + 1) : "the input") +
+                  " is over 65535 bytes; hash it first");
+  }
   all.set_key_version(options.key_version);
-  std::string text;
   for (std::span<const std::string> rest = inputs; !rest.empty();) {
     const size_t count = std::min(rest.size(), kItemsInACall);
     // Later calls name the version of the first, in case the key is rotated meanwhile.
@@ -116,14 +117,30 @@ Exit Evaluate(const Context& context, const Options& options) {
                                                                    exchange.request());
     const std::string outputs = exchange.Finalize(response, public_key);
     for (size_t at = 0; at < outputs.size(); at += CURVET_OPRF_OUTPUT_SIZE) {
-      const std::string output = outputs.substr(at, CURVET_OPRF_OUTPUT_SIZE);
-      all.add_outputs(output);
-      text += Encode(output, options.encoding);
+      all.add_outputs(outputs.substr(at, CURVET_OPRF_OUTPUT_SIZE));
     }
     all.set_key_version(response.key_version());
     rest = rest.subspan(count);
   }
-  Print(context, all, text);
+}
+
+Exit Evaluate(const Context& context, const Options& options) {
+  v1::EvaluateResponse all;
+  const auto print = [&] {
+    std::string text;
+    for (const std::string& output : all.outputs()) text += Encode(output, options.encoding);
+    Print(context, all, text);
+  };
+  try {
+    EvaluateInto(all, context, options);
+  } catch (const Failure& failure) {
+    if (all.outputs().empty() || context.json) throw;  // JSON is one object, the error
+    print();                                           // they have cost quota
+    throw Failure("line " + std::to_string(all.outputs_size() + 1) + ": " + failure.what() +
+                      "; the lines before it are done",
+                  failure.reason, failure.exit);
+  }
+  print();
   return Exit::kOk;
 }
 
@@ -136,7 +153,7 @@ void AddOprfCommands(Command& root) {
       .Required("--key,-k", options->key, "The key's name")
       .Required("--algorithm,-a", options->algorithm, "ristretto255-oprf, -voprf or -poprf")
       .Optional("--key-version", options->key_version, "0 is the current one")
-      .Optional("--public-key-file", options->public_key_file,
+      .Optional("--public-key-file,-p", options->public_key_file,
                 "The key that the proof must fit: base64, hex or raw")
       .Optional("--public-key", options->public_key, "That key itself: base64 or hex")
       .Optional("--info", options->info, "Public input, for ristretto255-poprf")

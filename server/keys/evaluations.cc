@@ -15,9 +15,8 @@ absl::Status Evaluations::Spend(store::Transaction& tx, std::string_view token_i
     return store::SaveOprfUsage(tx, token_id, usage);
   }
   return WithRetryDelay(
-      Error(
-          absl::StatusCode::kResourceExhausted, "QUOTA_EXCEEDED",
-          "the token has too few OPRF evaluations left (limit oprf_evaluations); try again later"),
+      Error(absl::StatusCode::kResourceExhausted, "QUOTA_EXCEEDED",
+            "the token has too few OPRF evaluations left (limit oprf_evaluations)"),
       absl::ToChronoSeconds(absl::Ceil(usage.expire_time - tx.now(), absl::Seconds(1))));
 }
 

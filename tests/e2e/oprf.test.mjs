@@ -5,8 +5,8 @@ import { setTimeout } from "node:timers/promises";
 import { ristretto255_oprf } from "@noble/curves/ed25519.js";
 import { refused, succeeds } from "./support/calls.mjs";
 import { MODES, algorithmOf, rfcCases } from "./support/oprf.mjs";
-import { cliFor } from "./support/run.mjs";
-import { base64, startServer } from "./support/server.mjs";
+import { cliFor, run } from "./support/run.mjs";
+import { base64, program, startServer } from "./support/server.mjs";
 import { fromBase64, needsVectors, seeded, toHex } from "./support/vectors.mjs";
 
 const server = await startServer();
@@ -152,6 +152,37 @@ test("the quota counts each element once, under races and across a crash", async
   assert.ok(parseFloat(retryDelay) > 3000 && parseFloat(retryDelay) <= 3600, retryDelay);
   await succeeds(evaluate("key", ["a"], {}, small));
   await refused(spend(1), "resource_exhausted", "QUOTA_EXCEEDED");
+});
+
+test("each token has its own quota, and only its own keys", async (t) => {
+  const small = await startServer({ flags: ["--limits-oprf-evaluations", "1"] });
+  t.after(() => small.stop());
+  await create("ours", "ristretto255-oprf", small);
+  await create("theirs", "ristretto255-oprf", small);
+  for (let i = 0; i < 2; i++) {
+    const scope = { actions: ["oprf.evaluate"], keyPrefixes: ["ours"] };
+    const { secret: token } = await succeeds(small.call("AdminService/CreateToken", scope));
+    const use = (key) => small.call("OprfService/Evaluate", { key, inputs: [""] }, { token });
+    assert.equal((await use("theirs")).body.code, "permission_denied");
+    await succeeds(use("ours"));
+    await refused(use("ours"), "resource_exhausted", "QUOTA_EXCEEDED");
+  }
+});
+
+test("curvet oprf prints the outputs that it spent quota on, and where to resume", async (t) => {
+  const small = await startServer({ flags: ["--limits-oprf-evaluations", "1500"] });
+  t.after(() => small.stop());
+  await create("key", "ristretto255-oprf", small);
+  const [output] = (await succeeds(evaluate("key", ["a"], {}, small))).outputs;
+  const args = `--data-dir ${small.dataDir} oprf -k key -a ristretto255-oprf --lines`.split(" ");
+  const lines = "a\n".repeat(2000);
+
+  const tooLong = await run(program("curvet"), args, { input: lines + "x".repeat(65536) });
+  assert.match(tooLong.stderr, /line 2001 is over 65535 bytes/);
+  const { code, stdout, stderr } = await run(program("curvet"), args, { input: lines });
+  assert.equal(stdout, `${toHex(fromBase64(output))}\n`.repeat(1000));
+  assert.match(stderr, /line 1001: .*QUOTA_EXCEEDED/);
+  assert.equal(code, 2);
 });
 
 test("the quota is renewed when its period ends", async (t) => {
