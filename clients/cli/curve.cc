@@ -39,10 +39,13 @@ Exit Hash(const Context& context, const HashOptions& options) {
 Exit HashLines(const Context& context, const HashOptions& options) {
   std::vector<std::string> lines = ReadMessages(options.file, /*by_lines=*/true);
   v1::BatchHashToCurveResponse all;
-  for (size_t first = 0; first < lines.size(); first += kItemsInACall) {
+  for (size_t next = 0; next < lines.size();) {
+    constexpr size_t kBytesInACall = 1 << 20;  // and one more line
     v1::BatchHashToCurveRequest request;
-    for (size_t i = first; i < std::min(lines.size(), first + kItemsInACall); i++) {
-      *request.add_requests() = RequestFor(options, std::move(lines[i]));
+    const size_t end = std::min(lines.size(), next + kItemsInACall);
+    for (size_t bytes = 0; next < end && bytes < kBytesInACall; next++) {
+      bytes += lines[next].size();
+      *request.add_requests() = RequestFor(options, std::move(lines[next]));
     }
     all.MergeFrom(context.client.Call<v1::BatchHashToCurveResponse>("CurveService/BatchHashToCurve",
                                                                     request));

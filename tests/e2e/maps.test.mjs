@@ -144,6 +144,13 @@ test("curvet hash --lines hashes each line, however the file was saved", async (
   await cli.fails("hash --lines --suite none --dst tag", "abc", /line 1: .*UNKNOWN_SUITE/);
 });
 
+test("curvet hash --lines takes more bytes than one request holds", async () => {
+  const line = "x".repeat(9000);
+  const point = await cli.output("hash --dst tag", line);
+  const points = await cli.output("hash --dst tag --lines", `${line}\n`.repeat(1000));
+  assert.deepEqual(points.split("\n"), Array(1000).fill(point));
+});
+
 test("curvet uniform encodes and decodes", async () => {
   for (const [format, point] of Object.entries(maps.GENERATORS)) {
     const encoded = await cli.output(`uniform encode -f ${format} ${fileWith(point)}`);
