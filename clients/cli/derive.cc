@@ -41,12 +41,20 @@ std::vector<uint32_t> ParsePath(const std::string& path) {
   return indices;
 }
 
+// Text in any encoding, with a few stray bytes. Under one random seed in 10^7 passes for it.
+bool IsMostlyAscii(std::string text) {
+  std::erase(text, '\0');
+  const auto printable = std::ranges::count_if(text, absl::ascii_isprint);
+  return text.size() >= CURVET_BLS_MIN_SEED_SIZE && 8 * printable >= 7 * std::ssize(text);
+}
+
 // Any bytes are a seed, so text that was misread would silently give other keys.
 std::string ReadSeed(const std::string& path) {
   std::string bytes = ReadInput(path);
   std::string text = NormalizeText(bytes);
   std::erase_if(text, absl::ascii_isspace);
-  if (!IsUtf8(text) || std::ranges::any_of(text, absl::ascii_iscntrl)) return bytes;
+  const bool is_clean_text = IsUtf8(text) && std::ranges::none_of(text, absl::ascii_iscntrl);
+  if (!is_clean_text && !IsMostlyAscii(text)) return bytes;
   if (text.starts_with("0x") || text.starts_with("0X")) text.erase(0, 2);
   if (text.size() % 2 != 0 || !std::ranges::all_of(text, absl::ascii_isxdigit)) {
     throw Failure("the seed must be hex or raw bytes; turn a mnemonic into its BIP-39 seed first");

@@ -69,7 +69,8 @@ void AddSigningCommands(Command& root) {
       .Optional("--key,-k", options->key, "A stored key's name")
       .Optional("--key-version", options->key_version, "0 is any enabled one")
       .Optional("--algorithm,-a", options->algorithm, "The algorithm of a public key")
-      .Optional("--public-key-file", options->public_key_file, "A public key: base64, hex or raw")
+      .Optional("--public-key-file,-p", options->public_key_file,
+                "A public key: base64, hex or raw")
       .Optional("--public-key", options->public_key, "A public key itself: base64 or hex")
       .Run([options](const Context& context) { return Verify(context, *options); });
 }

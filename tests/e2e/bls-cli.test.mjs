@@ -38,6 +38,10 @@ test("the page's aggregates verify, and not with a signer left out", async () =>
     "valid",
   );
   await cli.fails(`bls aggregate-verify ${rest} -p ${bob} ${block} -`, "other", /not valid/, 1);
+  assert.equal(
+    await cli.output(`verify -a bls12-381-minpk-pop -p ${ada} -s ${join(dir, "ada.sig")} ${block}`),
+    "valid",
+  );
   const proof = `--proof-file ${join(dir, "bob.proof")}`;
   await cli.fails(`bls verify-proof -a bls12-381-minpk-pop -p ${ada} ${proof}`, "", /not valid/, 1);
   await cli.fails(`bls aggregate -a bls12-381-minpk-pop ${both} ${ada}`, "", /index 1/);
@@ -101,6 +105,13 @@ test("derive refuses what it could misread, and replaces no file", async () => {
     await cli.fails(`bls derive -o ${out} --path ${path}`, seed, /--path/);
   }
   for (const text of [`${"abandon ".repeat(11)}about`, base64(seed), `${toHex(seed)}0`]) {
+    await cli.fails(`bls derive --path m -o ${out}`, text, /hex or raw/);
+  }
+  for (const text of [
+    Buffer.from(toHex(seed), "utf16le"), // with no byte order mark
+    `${toHex(seed)}\r\n\x1a`,
+    Buffer.from(`\u00e1baco ${"abdomen ".repeat(11)}`, "latin1"),
+  ]) {
     await cli.fails(`bls derive --path m -o ${out}`, text, /hex or raw/);
   }
   await cli.fails(`bls derive --path m -o ${out}`, seed.subarray(1), /at least 32 bytes/);
