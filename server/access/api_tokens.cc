@@ -100,7 +100,10 @@ ApiTokens::ApiTokens(store::Store& store, const std::vector<std::string>& permis
     : store_(store), limits_(limits) {
   std::set<std::string> actions = {"*"};
   for (const std::string& permission : permissions) {
-    if (permission == kAnonymousPermission) continue;
+    if (permission == kAnonymousPermission || permission == kAccountPermission ||
+        permission == kFreshAccountPermission) {
+      continue;
+    }
     actions.insert({permission, permission.substr(0, permission.find('.')) + ".*"});
   }
   known_actions_.assign(actions.begin(), actions.end());

@@ -14,6 +14,19 @@ namespace curvet {
 // The permission of the methods that anyone may call: the steps of a login or a sign-up.
 inline constexpr std::string_view kAnonymousPermission = "anonymous";
 
+// The permissions of the methods that act on the caller's own account. Only a user's login token
+// has them, and it has no others. The second needs a login within limits.fresh_login_age.
+inline constexpr std::string_view kAccountPermission = "account";
+inline constexpr std::string_view kFreshAccountPermission = "account.fresh";
+
+// The session of a login token.
+struct UserLogin {
+  std::string user_id;
+  std::string username;
+  std::string session_id;
+  std::vector<std::string> methods;  // `amr`
+};
+
 // What an API token allows. An empty list allows nothing.
 struct Grant {
   std::string token_id;
@@ -26,9 +39,19 @@ class Caller {
  public:
   Caller() = default;
   explicit Caller(std::shared_ptr<const Grant> grant) : grant_(std::move(grant)) {}
+  explicit Caller(UserLogin login) : login_(std::make_shared<UserLogin>(std::move(login))) {}
 
   // The name under which the audit log records this caller. Never secret.
-  std::string_view id() const { return grant_ ? std::string_view(grant_->token_id) : "anonymous"; }
+  std::string_view id() const {
+    if (login_) return login_->user_id;
+    return grant_ ? std::string_view(grant_->token_id) : "anonymous";
+  }
+
+  // Empty unless the method has an account permission.
+  const UserLogin& login() const {
+    static const UserLogin none;
+    return login_ ? *login_ : none;
+  }
 
   // Both fail with PERMISSION_DENIED.
   absl::Status CheckPermission(std::string_view permission) const;
@@ -44,6 +67,7 @@ class Caller {
 
  private:
   std::shared_ptr<const Grant> grant_;
+  std::shared_ptr<const UserLogin> login_;
 };
 
 class Authenticator {

@@ -8,7 +8,9 @@ add_library(server_services STATIC
   oprf_service.cc
   password_service.cc
   services.cc
+  session_service.cc
   signing_service.cc
+  user_admin_service.cc
 )
 target_link_libraries(server_services PUBLIC curvet_proto server_devices server_keys server_login)
 

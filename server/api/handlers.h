@@ -12,6 +12,7 @@ namespace curvet {
 class Accounts;
 class Evaluations;
 class KeyManager;
+class PasswordChanges;
 class PasswordLogin;
 class Sessions;
 class Signatures;
@@ -34,7 +35,11 @@ std::unique_ptr<Service> NewDeviceService(store::Store& store, const Sessions& s
                                           const Limits& limits);
 std::unique_ptr<Service> NewKeyService(KeyManager& keys, const Limits& limits);
 std::unique_ptr<Service> NewOprfService(Evaluations& evaluations);
-std::unique_ptr<Service> NewPasswordService(Accounts& accounts, PasswordLogin& login);
+std::unique_ptr<Service> NewPasswordService(Accounts& accounts, PasswordLogin& login,
+                                            PasswordChanges& changes);
+std::unique_ptr<Service> NewSessionService(const Sessions& sessions);
+std::unique_ptr<Service> NewUserAdminService(store::Store& store, Accounts& accounts,
+                                             Sessions& sessions, const Limits& limits);
 std::unique_ptr<Service> NewSigningService(Signatures& signatures, const Limits& limits);
 
 }  // namespace curvet

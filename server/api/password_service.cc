@@ -1,7 +1,8 @@
 #include "api/handlers.h"
-#include "api/timestamp.h"
+#include "api/session_messages.h"
 #include "curvet/v1/password.pb.h"
 #include "login/accounts.h"
+#include "login/password_changes.h"
 #include "login/password_login.h"
 
 namespace curvet {
@@ -13,15 +14,20 @@ void SetKsf(v1::Ksf* message, const KsfConfig& ksf) {
   message->set_lanes(ksf.lanes);
 }
 
-// Text that does not decode names no flow, like any other unknown ID.
-absl::StatusOr<std::string> DecodeFlowId(std::string_view text) {
-  if (text.empty()) return InvalidField("flow_id", "is required");
-  return FromBase64Url(text).value_or("");
+template <class Response>
+absl::StatusOr<Response> Started(const absl::StatusOr<RegistrationReply>& reply) {
+  RETURN_IF_ERROR(reply.status());
+  Response response;
+  response.set_flow_id(Base64Url(reply->flow_id));
+  response.set_registration_response(reply->response);
+  SetKsf(response.mutable_ksf(), reply->ksf);
+  return response;
 }
 
 class PasswordService final : public Service {
  public:
-  PasswordService(Accounts& accounts, PasswordLogin& login) : accounts_(accounts), login_(login) {}
+  PasswordService(Accounts& accounts, PasswordLogin& login, PasswordChanges& changes)
+      : accounts_(accounts), login_(login), changes_(changes) {}
 
   void Register(MethodTable& table) override {
     constexpr Queue kQueue = Queue::kAnonymous;
@@ -31,19 +37,17 @@ class PasswordService final : public Service {
               &PasswordService::FinishRegistration);
     table.Add("PasswordService/StartLogin", kQueue, this, &PasswordService::StartLogin);
     table.Add("PasswordService/FinishLogin", kQueue, this, &PasswordService::FinishLogin);
+    table.Add("PasswordService/StartPasswordChange", kQueue, this, &PasswordService::StartChange);
+    table.Add("PasswordService/FinishPasswordChange", kQueue, this, &PasswordService::FinishChange);
+    table.Add("PasswordService/StartPasswordReset", kQueue, this, &PasswordService::StartReset);
+    table.Add("PasswordService/FinishPasswordReset", kQueue, this, &PasswordService::FinishReset);
   }
 
  private:
   absl::StatusOr<v1::StartRegistrationResponse> StartRegistration(
       const Caller& /*caller*/, const v1::StartRegistrationRequest& request) {
-    ASSIGN_OR_RETURN(const RegistrationReply reply,
-                     accounts_.StartRegistration(request.username(), request.registration_request(),
-                                                 request.ticket()));
-    v1::StartRegistrationResponse response;
-    response.set_flow_id(Base64Url(reply.flow_id));
-    response.set_registration_response(reply.response);
-    SetKsf(response.mutable_ksf(), reply.ksf);
-    return response;
+    return Started<v1::StartRegistrationResponse>(accounts_.StartRegistration(
+        request.username(), request.registration_request(), request.ticket()));
   }
 
   absl::StatusOr<v1::FinishRegistrationResponse> FinishRegistration(
@@ -69,20 +73,59 @@ class PasswordService final : public Service {
     ASSIGN_OR_RETURN(const std::string flow_id, DecodeFlowId(request.flow_id()));
     ASSIGN_OR_RETURN(const LoginResult result, login_.Finish(flow_id, request.ke3()));
     v1::FinishLoginResponse response;
-    response.mutable_session()->set_token(result.session.token);
-    SetTimestamp(response.mutable_session()->mutable_expire_time(), result.session.expire_time);
+    if (result.second_factors.empty()) {
+      SetSession(response.mutable_session(), result.session);
+    } else {
+      v1::SecondFactor& owed = *response.mutable_second_factor();
+      owed.set_token(result.second_factor_token);
+      for (const std::string& method : result.second_factors) owed.add_methods(method);
+    }
     response.set_known_client_token(result.known_client_token);
+    response.set_wrapped_data_key(result.wrapped_data_key);
+    response.set_outdated(result.outdated);
     return response;
+  }
+
+  absl::StatusOr<v1::StartPasswordChangeResponse> StartChange(
+      const Caller& caller, const v1::StartPasswordChangeRequest& request) {
+    return Started<v1::StartPasswordChangeResponse>(
+        changes_.StartChange(caller, request.registration_request(), request.upgrade()));
+  }
+
+  absl::StatusOr<v1::FinishPasswordChangeResponse> FinishChange(
+      const Caller& caller, const v1::FinishPasswordChangeRequest& request) {
+    ASSIGN_OR_RETURN(const std::string flow_id, DecodeFlowId(request.flow_id()));
+    v1::FinishPasswordChangeResponse response;
+    ASSIGN_OR_RETURN(*response.mutable_known_client_token(),
+                     changes_.FinishChange(caller, {flow_id, request.registration_record(),
+                                                    request.wrapped_data_key()}));
+    return response;
+  }
+
+  absl::StatusOr<v1::StartPasswordResetResponse> StartReset(
+      const Caller& /*caller*/, const v1::StartPasswordResetRequest& request) {
+    return Started<v1::StartPasswordResetResponse>(
+        changes_.StartReset(request.username(), request.registration_request(), request.ticket()));
+  }
+
+  absl::StatusOr<v1::FinishPasswordResetResponse> FinishReset(
+      const Caller& /*caller*/, const v1::FinishPasswordResetRequest& request) {
+    ASSIGN_OR_RETURN(const std::string flow_id, DecodeFlowId(request.flow_id()));
+    RETURN_IF_ERROR(
+        changes_.FinishReset({flow_id, request.registration_record(), request.wrapped_data_key()}));
+    return v1::FinishPasswordResetResponse();
   }
 
   Accounts& accounts_;
   PasswordLogin& login_;
+  PasswordChanges& changes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Service> NewPasswordService(Accounts& accounts, PasswordLogin& login) {
-  return std::make_unique<PasswordService>(accounts, login);
+std::unique_ptr<Service> NewPasswordService(Accounts& accounts, PasswordLogin& login,
+                                            PasswordChanges& changes) {
+  return std::make_unique<PasswordService>(accounts, login, changes);
 }
 
 }  // namespace curvet

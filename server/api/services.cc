@@ -10,7 +10,9 @@
 #include "keys/evaluations.h"
 #include "keys/key_manager.h"
 #include "keys/signatures.h"
+#include "login/account_authenticator.h"
 #include "login/accounts.h"
+#include "login/password_changes.h"
 #include "login/password_login.h"
 
 namespace curvet {
@@ -39,13 +41,15 @@ class AllServices final : public Services {
  public:
   AllServices(State state, const Config& config)
       : state_(std::move(state)),
-        authenticator_(store()),
+        api_tokens_(store()),
+        authenticator_(api_tokens_, store(), *state_.sessions, config.limits),
         keys_(store(), config.limits),
         key_cache_(store(), config.limits),
         signatures_(store(), key_cache_, *state_.signing_log, config.limits),
         evaluations_(store(), key_cache_, config.limits),
         guesses_(state_.password_keys.name_key(), config.limits),
-        accounts_(store(), state_.password_keys, guesses_, config),
+        accounts_(store(), guesses_, config),
+        password_changes_(store(), guesses_, config),
         password_login_(store(), state_.password_keys, guesses_, *state_.sessions, config) {
     services_.push_back(NewAdminService(accounts_));
     services_.push_back(NewBlsService(signatures_, config.limits));
@@ -53,7 +57,9 @@ class AllServices final : public Services {
     services_.push_back(NewDeviceService(store(), *state_.sessions, config.limits));
     services_.push_back(NewKeyService(keys_, config.limits));
     services_.push_back(NewOprfService(evaluations_));
-    services_.push_back(NewPasswordService(accounts_, password_login_));
+    services_.push_back(NewPasswordService(accounts_, password_login_, password_changes_));
+    services_.push_back(NewSessionService(*state_.sessions));
+    services_.push_back(NewUserAdminService(store(), accounts_, *state_.sessions, config.limits));
     services_.push_back(NewSigningService(signatures_, config.limits));
     services_.push_back(NewAccessService(store(), config.limits));  // last
 
@@ -70,7 +76,7 @@ class AllServices final : public Services {
 
   Authenticator& authenticator() override { return authenticator_; }
 
-  absl::StatusOr<std::string> Jwks() const override { return state_.sessions->jwks(); }
+  absl::StatusOr<std::string> Jwks() const override { return state_.sessions->tokens().Jwks(); }
 
   absl::Status CheckReady() override {
     RETURN_IF_ERROR(store().CachedNow().status());
@@ -81,13 +87,15 @@ class AllServices final : public Services {
   store::Store& store() const { return *state_.store; }
 
   State state_;
-  TokenAuthenticator authenticator_;
+  TokenAuthenticator api_tokens_;
+  AccountAuthenticator authenticator_;
   KeyManager keys_;
   KeyCache key_cache_;
   Signatures signatures_;
   Evaluations evaluations_;
   Guesses guesses_;
   Accounts accounts_;
+  PasswordChanges password_changes_;
   PasswordLogin password_login_;
   std::vector<std::unique_ptr<Service>> services_;
   std::vector<Periodic> upkeep_;  // last, so that it stops first

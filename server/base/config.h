@@ -41,7 +41,11 @@ struct Limits {
 
   std::chrono::seconds flow_lifetime{120};
   std::chrono::seconds login_token_lifetime{15 * 60};
+  std::chrono::seconds session_lifetime{30 * 24 * 60 * 60};
+  uint32_t sessions_per_user = 100;
+  std::chrono::seconds fresh_login_age{5 * 60};
   std::chrono::seconds ticket_lifetime{7 * 24 * 60 * 60};
+  std::chrono::seconds reset_ticket_lifetime{60 * 60};
   std::chrono::seconds pairing_code_lifetime{10 * 60};
   uint32_t pairing_guesses = 3;
   uint32_t password_guesses = 10;
@@ -65,6 +69,8 @@ struct KsfConfig {
   uint32_t memory_kib = 64 << 10;
   uint32_t passes = 3;
   uint32_t lanes = 4;
+
+  bool operator==(const KsfConfig&) const = default;
 };
 
 struct TlsConfig {

@@ -113,7 +113,7 @@ class Login::Turn {
     device_.server_key_version = flow.Int();
     ++device_.logins;
 
-    AddToken();
+    RETURN_IF_ERROR(AddToken());
     ASSIGN_OR_RETURN(const std::vector<ServerKey> keys, ReadServerKeys(tx_, suite_));
     if (device_.server_key_version != keys.back().version) {
       reply_ += Record(CURVET_RECORD_SERVER_KEY, keys.back().public_key());
@@ -181,7 +181,7 @@ class Login::Turn {
     }
     std::string accepted;
     if (FindRecord(records, CURVET_RECORD_WANT_TOKEN)) {
-      AddToken();
+      RETURN_IF_ERROR(AddToken());
       accepted += CURVET_RECORD_WANT_TOKEN;
     }
     if (const auto key = FindRecord(records, CURVET_RECORD_DEVICE_KEY); key && device_.rotate_key) {
@@ -219,11 +219,13 @@ class Login::Turn {
     return absl::OkStatus();
   }
 
-  void AddToken() {
-    if (FindRecord(reply_, CURVET_RECORD_TOKEN)) return;
-    const Session session = login_.sessions_.Issue(device_.subject, {"swk"}, tx_.now(), device_.id);
+  absl::Status AddToken() {
+    if (FindRecord(reply_, CURVET_RECORD_TOKEN)) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Session session,
+                     login_.sessions_.IssueToDevice(tx_, device_.subject, device_.id));
     reply_ += Record(CURVET_RECORD_TOKEN, session.token);
     reply_ += Record(CURVET_RECORD_TIME, UnixSeconds(tx_.now()) + UnixSeconds(session.expire_time));
+    return absl::OkStatus();
   }
 
   void Audit(const char* action) { tx_.Audit({device_.subject, action, device_.id, ""}); }

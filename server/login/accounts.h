@@ -1,12 +1,14 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "access/caller.h"
 #include "login/guesses.h"
 #include "login/password_keys.h"
-#include "store/store.h"
+#include "login/registration.h"
 
 namespace curvet {
 
@@ -16,19 +18,27 @@ struct IssuedTicket {
   absl::Time expire_time;
 };
 
-struct RegistrationReply {
-  std::string flow_id;
-  std::string response;
-  KsfConfig ksf;
+struct UserInfo {
+  store::User user;
+  bool password_outdated = false;
 };
 
-// Sign-up by OPAQUE, and what administrators do to users.
+// A user of @serenity-kit/opaque.
+struct ForeignUser {
+  std::string_view username;
+  std::string_view user_identifier;
+  std::string_view record;
+};
+
+// Sign-up by OPAQUE, and what administrators do to users. A method that is given a user fails with
+// NOT_FOUND (USER_NOT_FOUND).
 class Accounts {
  public:
-  Accounts(store::Store& store, const PasswordKeys& keys, const Guesses& guesses, Config config)
-      : store_(store), keys_(keys), guesses_(guesses), config_(std::move(config)) {}
+  Accounts(store::Store& store, const Guesses& guesses, Config config)
+      : store_(store), guesses_(guesses), config_(std::move(config)) {}
 
   absl::StatusOr<IssuedTicket> CreateTicket(const Caller& caller, std::string_view username);
+  absl::StatusOr<IssuedTicket> CreateResetTicket(const Caller& caller, std::string_view username);
 
   // Does not look at who has the name, so its reply is the same for all.
   absl::StatusOr<RegistrationReply> StartRegistration(std::string_view username,
@@ -36,19 +46,36 @@ class Accounts {
                                                       std::string_view ticket);
   absl::Status FinishRegistration(std::string_view flow_id, std::string_view record);
 
-  // Both fail with NOT_FOUND (USER_NOT_FOUND).
+  // Gives each user's ID, or why that user was left out. `server_setup` is the library's, decoded.
+  absl::StatusOr<std::vector<absl::StatusOr<std::string>>> Import(
+      const Caller& caller, std::string_view server_setup, const KsfConfig& ksf,
+      std::span<const ForeignUser> users);
+  absl::StatusOr<int64_t> RotateOpaqueKey(const Caller& caller);
+
+  absl::StatusOr<UserInfo> Get(std::string_view username);
+  absl::StatusOr<UserInfo> GetById(std::string_view id);
+  // By name.
+  absl::StatusOr<std::vector<UserInfo>> List(std::string_view after, int64_t count);
+
   absl::Status SetEnabled(const Caller& caller, std::string_view username, bool enabled);
   absl::Status Unlock(const Caller& caller, std::string_view username);
+  absl::Status Rename(const Caller& caller, std::string_view username,
+                      std::string_view new_username);
+  absl::Status Delete(const Caller& caller, std::string_view username);
 
  private:
   // `ticket_hash` is empty if there was no ticket.
   absl::Status CheckMaySignUp(store::Transaction& tx, std::string_view username,
                               std::string_view ticket_hash) const;
-  absl::Status Register(store::Transaction& tx, std::string_view flow,
-                        std::string_view record) const;
+  absl::StatusOr<std::string> Insert(store::Transaction& tx, std::string_view actor,
+                                     std::string_view username,
+                                     const store::PasswordCredential& credential) const;
+  absl::Status Change(std::string_view username,
+                      absl::FunctionRef<absl::Status(store::Transaction&, store::User&)> change);
+  absl::Status ReleaseName(store::Transaction& tx, std::string_view username) const;
+  absl::StatusOr<UserInfo> Describe(store::Transaction& tx, std::optional<store::User> user) const;
 
   store::Store& store_;
-  const PasswordKeys& keys_;
   const Guesses& guesses_;
   const Config config_;
 };

@@ -1,5 +1,9 @@
 #include "login/password_keys.h"
 
+#include <sodium.h>
+
+#include <algorithm>
+
 #include "base/errors.h"
 #include "curvet/opaque.h"
 
@@ -7,6 +11,7 @@ namespace curvet {
 namespace {
 
 constexpr size_t kNameKeySize = 32;
+constexpr std::string_view kPurpose = "opaque";
 
 Secret NewSetup() {
   Secret setup(CURVET_OPAQUE_SETUP_SIZE, '\0');
@@ -32,9 +37,50 @@ KsfConfig PickProfile(std::string_view name_hash, std::span<const store::KsfProf
 
 }  // namespace
 
+absl::StatusOr<OpaqueSetups> OpaqueSetups::Read(store::Transaction& tx) {
+  OpaqueSetups setups;
+  ASSIGN_OR_RETURN(setups.setups_, store::ReadServiceKeys(tx, kPurpose));
+  if (setups.setups_.empty()) return store::CorruptRow("service_keys");
+  return setups;
+}
+
+absl::StatusOr<Secret> OpaqueSetups::Find(int64_t version) const {
+  if (!Has(version)) return store::CorruptRow("service_keys");
+  return setups_.at(version);
+}
+
+absl::StatusOr<int64_t> OpaqueSetups::Rotate(store::Transaction& tx, const Caller& caller) const {
+  for (const auto& [version, setup] : setups_) {
+    ASSIGN_OR_RETURN(const bool in_use, store::IsOpaqueKeyInUse(tx, version));
+    // Registrations may be under way with the current one.
+    if (in_use || version == current_version()) continue;
+    RETURN_IF_ERROR(store::DeleteServiceKey(tx, kPurpose, version));
+  }
+  const int64_t next = current_version() + 1;
+  RETURN_IF_ERROR(store::InsertServiceKey(tx, kPurpose, next, NewSetup()));
+  tx.Audit({std::string(caller.id()), "service_key.rotate", std::string(kPurpose),
+            std::to_string(next)});
+  return next;
+}
+
+absl::StatusOr<int64_t> OpaqueSetups::FindOrImport(store::Transaction& tx, const Caller& caller,
+                                                   const Secret& setup) const {
+  for (const auto& [version, stored] : setups_) {
+    if (sodium_memcmp(stored.data(), setup.data(), CURVET_OPAQUE_SETUP_SIZE) == 0) return version;
+  }
+  const int64_t next = std::min<int64_t>(setups_.begin()->first, 0) - 1;
+  RETURN_IF_ERROR(store::InsertServiceKey(tx, kPurpose, next, setup));
+  tx.Audit({std::string(caller.id()), "service_key.import", std::string(kPurpose),
+            std::to_string(next)});
+  return next;
+}
+
 absl::StatusOr<PasswordKeys> PasswordKeys::Load(store::Store& store) {
   PasswordKeys keys;
-  ASSIGN_OR_RETURN(keys.setups_, store::LoadServiceKeys(store, "opaque", NewSetup));
+  RETURN_IF_ERROR(store::LoadServiceKeys(store, kPurpose, NewSetup).status());
+  ASSIGN_OR_RETURN(const store::ServiceKeys decoys,
+                   store::LoadServiceKeys(store, "opaque-decoy", NewSetup));
+  keys.decoy_setup_ = decoys.rbegin()->second;
   ASSIGN_OR_RETURN(
       const store::ServiceKeys name_keys,
       store::LoadServiceKeys(store, "username", [] { return RandomSecret(kNameKeySize); }));
@@ -46,23 +92,16 @@ absl::StatusOr<PasswordKeys> PasswordKeys::Load(store::Store& store) {
   return keys;
 }
 
-absl::StatusOr<std::string_view> PasswordKeys::Setup(int64_t version) const {
-  const auto found = setups_.find(version);
-  if (found == setups_.end()) return store::CorruptRow("service_keys");
-  return found->second;
-}
-
 store::PasswordCredential PasswordKeys::Decoy(std::string_view username,
                                               std::span<const store::KsfProfile> profiles,
                                               const KsfConfig& fallback) const {
-  const auto hash = [&](std::string_view use) {
-    return Blake2b(store::Encode({use, username}), name_key_);
-  };
-  return {.version = 0,
-          .credential_id = hash("decoy credential"),
-          .opaque_key_version = current_version(),
-          .ksf = PickProfile(hash("decoy ksf"), profiles, fallback),
-          .record = fake_record_};
+  const KsfConfig ksf =
+      PickProfile(Blake2b(store::Encode({"decoy ksf", username}), name_key_), profiles, fallback);
+  // A user who moves to other costs gets another OPRF key with them.
+  std::string id =
+      Blake2b(store::Encode({"decoy credential", username, ksf.memory_kib, ksf.passes, ksf.lanes}),
+              name_key_);
+  return {0, std::move(id), 0, ksf, fake_record_, ""};
 }
 
 }  // namespace curvet

@@ -2,6 +2,7 @@
 
 #include "curvet/opaque.h"
 #include "login/opaque_errors.h"
+#include "login/tickets.h"
 #include "login/username.h"
 #include "store/flows.h"
 #include "store/known_clients.h"
@@ -24,6 +25,7 @@ struct PasswordLogin::Account {
   bool exists = false;
   std::string user_id;  // empty unless the user may log in
   store::PasswordCredential credential;
+  Secret setup;
 };
 
 // What a flow holds.
@@ -34,29 +36,32 @@ struct PasswordLogin::Attempt {
   std::string_view opaque_state;
   std::string_view known_client_token;  // empty unless it was valid
   bool paid_by_client = false;          // else by the shared bucket
+  std::string_view wrapped_data_key;    // an upgrade may replace it before the finish
 
   Secret Encode() const {
-    return store::Encode(
-        {username, user_id, credential_version, opaque_state, known_client_token, paid_by_client});
+    return store::Encode({username, user_id, credential_version, opaque_state, known_client_token,
+                          paid_by_client, wrapped_data_key});
   }
   static Attempt Decode(std::string_view flow) {
     store::FieldReader reader(flow);
-    return {reader.Bytes(), reader.Bytes(), reader.Int(),
-            reader.Bytes(), reader.Bytes(), reader.Int() != 0};
+    return {reader.Bytes(), reader.Bytes(),    reader.Int(),  reader.Bytes(),
+            reader.Bytes(), reader.Int() != 0, reader.Bytes()};
   }
 };
 
 absl::StatusOr<PasswordLogin::Account> PasswordLogin::FindAccount(Transaction& tx,
                                                                   std::string_view username) const {
-  // Every name costs the same three queries, and a decoy.
+  // Every name costs the same four queries, and a decoy.
+  ASSIGN_OR_RETURN(const OpaqueSetups setups, OpaqueSetups::Read(tx));
   ASSIGN_OR_RETURN(const auto profiles, store::ListKsfProfiles(tx));
   ASSIGN_OR_RETURN(const auto user, store::FindUser(tx, username));
   ASSIGN_OR_RETURN(auto credential, store::FindPasswordCredential(tx, user ? user->id : ""));
   store::PasswordCredential decoy = keys_.Decoy(username, profiles, config_.ksf);
-  if (!user || !credential) return Account{false, "", std::move(decoy)};
+  if (!user || !credential) return Account{false, "", std::move(decoy), keys_.decoy_setup()};
   // Only the record is swapped: a change of OPRF key or costs would show that the user exists.
   if (!user->enabled) credential->record = decoy.record;
-  return Account{true, user->enabled ? user->id : "", *std::move(credential)};
+  ASSIGN_OR_RETURN(Secret setup, setups.Find(credential->opaque_key_version));
+  return Account{true, user->enabled ? user->id : "", *std::move(credential), std::move(setup)};
 }
 
 absl::StatusOr<LoginChallenge> PasswordLogin::Start(std::string_view raw_username,
@@ -69,18 +74,18 @@ absl::StatusOr<LoginChallenge> PasswordLogin::Start(std::string_view raw_usernam
   const store::PasswordCredential& credential = account.credential;
 
   // The arithmetic runs outside the transaction, where it cannot hold up other writes.
-  ASSIGN_OR_RETURN(const std::string_view setup, keys_.Setup(credential.opaque_key_version));
   Secret state(CURVET_OPAQUE_SERVER_STATE_SIZE, '\0');
   std::string ke2(CURVET_OPAQUE_KE2_SIZE, '\0');
   if (curvet_opaque_server_start_login(
-          Out(state), Out(ke2), In(setup), In(credential.record), In(ke1),
+          Out(state), Out(ke2), In(account.setup), In(credential.record), In(ke1),
           In(credential.credential_id), credential.credential_id.size(), nullptr,
           In(RandomSecret(CURVET_OPAQUE_SERVER_LOGIN_RANDOM_SIZE))) != CURVET_OK) {
     return InvalidPoint("ke1");
   }
 
   return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<LoginChallenge> {
-    Attempt attempt{username, account.user_id, credential.version, state, ""};
+    Attempt attempt{username, account.user_id, credential.version,         state,
+                    "",       false,           credential.wrapped_data_key};
     RETURN_IF_ERROR(CountGuess(tx, account, attempt, known_client_token));
     ASSIGN_OR_RETURN(std::string flow_id, store::StartFlow(tx, kFlowKind, attempt.Encode(),
                                                            config_.limits.flow_lifetime));
@@ -110,8 +115,6 @@ absl::Status PasswordLogin::CountGuess(Transaction& tx, const Account& account, 
 
 absl::StatusOr<LoginResult> PasswordLogin::Finish(std::string_view flow_id, std::string_view ke3) {
   const std::string new_token = RandomToken("cvk_");
-  std::string user_id;
-  absl::Time now;
   LoginResult result;
   const auto finish = [&](Transaction& tx, std::string_view flow) -> absl::Status {
     RETURN_IF_ERROR(CheckSize("ke3", ke3, CURVET_OPAQUE_KE3_SIZE));
@@ -121,26 +124,28 @@ absl::StatusOr<LoginResult> PasswordLogin::Finish(std::string_view flow_id, std:
         CURVET_OK) {
       return InvalidCredentials();
     }
-    user_id = attempt.user_id;
-    now = tx.now();
+    result = {};
     result.known_client_token =
         attempt.known_client_token.empty() ? new_token : attempt.known_client_token;
-    return Admit(tx, attempt, result.known_client_token);
+    RETURN_IF_ERROR(Admit(result, tx, attempt));
+    return Grant(result, tx, attempt.user_id);
   };
   RETURN_IF_ERROR(store::FinishFlow(store_, kFlowKind, flow_id, finish));
-  result.session = sessions_.Issue(user_id, {"pwd"}, now);
   return result;
 }
 
 // The password was right when the flow began. The account may have changed since.
-absl::Status PasswordLogin::Admit(Transaction& tx, const Attempt& attempt,
-                                  std::string_view known_client_token) const {
+absl::Status PasswordLogin::Admit(LoginResult& result, Transaction& tx,
+                                  const Attempt& attempt) const {
   ASSIGN_OR_RETURN(const auto user, store::FindUser(tx, attempt.username));
   if (!user || user->id != attempt.user_id || !user->enabled) return InvalidCredentials();
   ASSIGN_OR_RETURN(const auto credential, store::FindPasswordCredential(tx, user->id));
   if (!credential || credential->version != attempt.credential_version) return InvalidCredentials();
+  ASSIGN_OR_RETURN(const OpaqueSetups setups, OpaqueSetups::Read(tx));
+  result.outdated = setups.IsOutdated(*credential, config_.ksf);
+  result.wrapped_data_key = attempt.wrapped_data_key;
 
-  const std::string hash = Blake2b(known_client_token);
+  const std::string hash = Blake2b(result.known_client_token);
   const std::string shared = guesses_.SharedBucket(attempt.username);
   if (attempt.paid_by_client) {
     RETURN_IF_ERROR(guesses_.Refund(tx, guesses_.ClientBucket(hash)));
@@ -153,6 +158,21 @@ absl::Status PasswordLogin::Admit(Transaction& tx, const Attempt& attempt,
   return store::SaveKnownClient(tx, {hash, user->id, credential->version},
                                 tx.now() + absl::FromChrono(limits.known_client_lifetime),
                                 limits.known_clients_per_user);
+}
+
+absl::Status PasswordLogin::Grant(LoginResult& result, Transaction& tx,
+                                  std::string_view user_id) const {
+  for (const SecondFactor* factor : second_factors_) {
+    ASSIGN_OR_RETURN(const bool owed, factor->IsOwed(tx, user_id));
+    if (owed) result.second_factors.emplace_back(factor->name());
+  }
+  if (result.second_factors.empty()) {
+    ASSIGN_OR_RETURN(result.session, sessions_.Start(tx, user_id, {"pwd"}));
+  } else {
+    ASSIGN_OR_RETURN(result.second_factor_token,
+                     IssueTicket(tx, kSecondFactorTicket, user_id, config_.limits.fresh_login_age));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace curvet

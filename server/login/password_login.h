@@ -2,9 +2,11 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "login/guesses.h"
 #include "login/password_keys.h"
+#include "login/second_factor.h"
 #include "login/sessions.h"
 #include "store/store.h"
 
@@ -17,8 +19,12 @@ struct LoginChallenge {
 };
 
 struct LoginResult {
-  Session session;
+  Session session;  // empty while a second factor is owed
+  std::string second_factor_token;
+  std::vector<std::string> second_factors;  // any one of which will do
   std::string known_client_token;
+  std::string wrapped_data_key;
+  bool outdated = false;
 };
 
 // Login by OPAQUE. An unknown or disabled user takes the same steps as any other, and fails as a
@@ -33,6 +39,9 @@ class PasswordLogin {
         sessions_(sessions),
         config_(std::move(config)) {}
 
+  // Call it before serving. `factor` must outlive this.
+  void AddSecondFactor(const SecondFactor& factor) { second_factors_.push_back(&factor); }
+
   // The guess is on disk before this returns, because KE2 tells the client whether it was right.
   // A `known_client_token` that is not valid for this user counts as none.
   absl::StatusOr<LoginChallenge> Start(std::string_view username, std::string_view ke1,
@@ -46,14 +55,15 @@ class PasswordLogin {
   absl::StatusOr<Account> FindAccount(store::Transaction& tx, std::string_view username) const;
   absl::Status CountGuess(store::Transaction& tx, const Account& account, Attempt& attempt,
                           std::string_view known_client_token) const;
-  absl::Status Admit(store::Transaction& tx, const Attempt& attempt,
-                     std::string_view known_client_token) const;
+  absl::Status Admit(LoginResult& result, store::Transaction& tx, const Attempt& attempt) const;
+  absl::Status Grant(LoginResult& result, store::Transaction& tx, std::string_view user_id) const;
 
   store::Store& store_;
   const PasswordKeys& keys_;
   const Guesses& guesses_;
   const Sessions& sessions_;
   const Config config_;
+  std::vector<const SecondFactor*> second_factors_;
 };
 
 }  // namespace curvet

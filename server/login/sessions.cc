@@ -1,73 +1,167 @@
 #include "login/sessions.h"
 
-#include <sodium.h>
-
-#include <vector>
+#include <algorithm>
 
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "base/errors.h"
-#include "base/log.h"
-#include "store/service_keys.h"
+#include "store/devices.h"
+#include "store/users.h"
 
 namespace curvet {
 namespace {
 
-// The key's thumbprint (RFC 7638): the hash of its required members, in order.
-std::string KeyId(const std::string& encoded_public_key) {
-  const std::string members =
-      absl::StrFormat(R"({"crv":"Ed25519","kty":"OKP","x":"%s"})", encoded_public_key);
-  std::string hash(crypto_hash_sha256_BYTES, '\0');
-  crypto_hash_sha256(Out(hash), In(members), members.size());
-  return Base64Url(hash);
+using store::SessionRow;
+using store::Transaction;
+
+absl::Status Unauthenticated(std::string_view reason, std::string_view message) {
+  return Error(absl::StatusCode::kUnauthenticated, reason, message);
+}
+
+absl::Status SessionEnded() {
+  return Unauthenticated("SESSION_ENDED", "the session has ended; log in again");
+}
+
+// A refresh token is FAMILY.SECRET. The family stays for the whole session, and is a secret too, so
+// only someone who has held one of its tokens can set off the alarm for reuse.
+std::string_view FamilyOf(std::string_view refresh_token) {
+  return refresh_token.substr(0, refresh_token.find('.'));
+}
+
+absl::StatusOr<std::optional<SessionRow>> FindByToken(Transaction& tx,
+                                                      std::string_view refresh_token) {
+  if (refresh_token.empty()) return InvalidField("refresh_token", "is required");
+  return store::FindSessionByFamily(tx, Blake2b(FamilyOf(refresh_token)));
+}
+
+absl::Status End(Transaction& tx, const SessionRow& row, const char* action) {
+  tx.Audit({row.user_id, action, row.user_id, row.id});
+  return store::DeleteSession(tx, row.user_id, row.id).status();
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Sessions>> Sessions::Open(store::Store& store,
                                                          const Config& config) {
-  ASSIGN_OR_RETURN(const store::ServiceKeys seeds,
-                   store::LoadServiceKeys(store, store::kJwtKeyPurpose,
-                                          [] { return RandomSecret(crypto_sign_SEEDBYTES); }));
-  std::unique_ptr<Sessions> sessions(new Sessions);
-  sessions->signing_key_.resize(crypto_sign_SECRETKEYBYTES);
-  std::vector<std::string> keys;
-  std::string key_id;
-  for (const auto& [version, seed] : seeds) {  // the last one signs
-    std::string public_key(crypto_sign_PUBLICKEYBYTES, '\0');
-    crypto_sign_seed_keypair(Out(public_key), Out(sessions->signing_key_), In(seed));
-    const std::string x = Base64Url(public_key);
-    key_id = KeyId(x);
-    keys.push_back(absl::StrFormat(
-        R"({"kty":"OKP","crv":"Ed25519","alg":"EdDSA","use":"sig","kid":"%s","x":"%s"})", key_id,
-        x));
-  }
-  sessions->jwks_ = absl::StrFormat(R"({"keys":[%s]})", absl::StrJoin(keys, ","));
-  sessions->encoded_header_ =
-      Base64Url(absl::StrFormat(R"({"alg":"EdDSA","typ":"JWT","kid":"%s"})", key_id));
-  sessions->fixed_claims_ = absl::StrFormat(R"("iss":%s,"aud":%s)", JsonString(config.token_issuer),
-                                            JsonString(config.token_audience));
-  sessions->lifetime_ = absl::FromChrono(config.limits.login_token_lifetime);
+  std::unique_ptr<Sessions> sessions(new Sessions(store, config));
+  RETURN_IF_ERROR(sessions->tokens_.CreateKeys());
   return sessions;
 }
 
-Session Sessions::Issue(std::string_view subject, std::initializer_list<std::string_view> methods,
-                        absl::Time now, std::string_view device_id) const {
-  const int64_t issued = absl::ToUnixSeconds(now);
-  const int64_t expires = absl::ToUnixSeconds(now + lifetime_);
-  const std::string amr = absl::StrJoin(
-      methods, ",", [](std::string* out, std::string_view method) { *out += JsonString(method); });
-  const std::string device = device_id.empty() ? "" : R"(,"device_id":)" + JsonString(device_id);
-  const std::string claims = absl::StrFormat(
-      R"({%s,"sub":%s,"iat":%d,"exp":%d,"jti":"%s","amr":[%s]%s})", fixed_claims_,
-      JsonString(subject), issued, expires, Base64Url(RandomBytes(16)), amr, device);
+// The token lasts no longer than `claims.expire_time`.
+absl::StatusOr<Session> Sessions::Issue(Transaction& tx, Claims claims) const {
+  const absl::Time end = tx.now() + absl::FromChrono(limits_.login_token_lifetime);
+  claims.expire_time =
+      absl::FromUnixSeconds(absl::ToUnixSeconds(std::min(end, claims.expire_time)));
+  ASSIGN_OR_RETURN(std::string token, tokens_.Sign(tx, claims));
+  return Session{std::move(token), claims.expire_time, ""};
+}
 
-  const std::string signed_part = encoded_header_ + "." + Base64Url(claims);
-  std::string signature(crypto_sign_BYTES, '\0');
-  crypto_sign_detached(Out(signature), nullptr, In(signed_part), signed_part.size(),
-                       In(signing_key_));
-  return {signed_part + "." + Base64Url(signature), absl::FromUnixSeconds(expires)};
+absl::StatusOr<Session> Sessions::Renew(Transaction& tx, SessionRow& row,
+                                        std::string_view family) const {
+  ASSIGN_OR_RETURN(Session session, Issue(tx, {row.user_id, row.methods, row.id, "",
+                                               row.create_time, row.expire_time}));
+  session.refresh_token = RandomToken(std::string(family) + ".");
+  row.refresh_hash = Blake2b(session.refresh_token);
+  row.refresh_time = tx.now();
+  RETURN_IF_ERROR(store::SaveSession(tx, row));
+  return session;
+}
+
+absl::StatusOr<Session> Sessions::Start(Transaction& tx, std::string_view user_id,
+                                        std::vector<std::string> methods,
+                                        std::string_view credential) const {
+  RETURN_IF_ERROR(store::TrimSessions(tx, user_id, limits_.sessions_per_user - 1));
+  const std::string family = RandomToken("cvr_");
+  SessionRow row;
+  row.id = NewSubject();
+  row.user_id = user_id;
+  row.methods = std::move(methods);
+  row.credential = credential;
+  row.family_hash = Blake2b(family);
+  row.create_time = tx.now();
+  row.expire_time = tx.now() + absl::FromChrono(limits_.session_lifetime);
+  tx.Audit({row.user_id, "session.start", row.user_id, row.id});
+  return Renew(tx, row, family);
+}
+
+absl::StatusOr<Session> Sessions::IssueToDevice(Transaction& tx, std::string_view subject,
+                                                std::string_view device_id) const {
+  return Issue(
+      tx, {std::string(subject), {"swk"}, "", std::string(device_id), tx.now(), store::kNever});
+}
+
+absl::StatusOr<Session> Sessions::Refresh(std::string_view refresh_token) const {
+  absl::StatusOr<Session> verdict;
+  RETURN_IF_ERROR(store_.Write([&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(std::optional<SessionRow> row, FindByToken(tx, refresh_token));
+    if (!row) return SessionEnded();
+    if (row->refresh_hash == Blake2b(refresh_token)) {
+      verdict = Renew(tx, *row, FamilyOf(refresh_token));
+      return verdict.status();
+    }
+    verdict = Unauthenticated(
+        "REFRESH_TOKEN_REUSED",
+        "the refresh token was used before, so its session has been ended; log in again");
+    return End(tx, *row, "session.reuse");
+  }));
+  return verdict;
+}
+
+absl::Status Sessions::LogOut(std::string_view refresh_token) const {
+  return store_.Write([&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(const std::optional<SessionRow> row, FindByToken(tx, refresh_token));
+    return row ? End(tx, *row, "session.logout") : absl::OkStatus();
+  });
+}
+
+absl::StatusOr<std::vector<SessionRow>> Sessions::List(std::string_view user_id) const {
+  return store_.ReadValue([&](Transaction& tx) { return store::ListSessions(tx, user_id); });
+}
+
+absl::Status Sessions::Revoke(const Caller& caller, std::string_view user_id,
+                              std::string_view id) const {
+  return store_.Write([&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(const bool found, store::DeleteSession(tx, user_id, id));
+    if (!found) {
+      return Error(absl::StatusCode::kNotFound, "SESSION_NOT_FOUND",
+                   "the user has no session with that ID", "session_id");
+    }
+    tx.Audit({std::string(caller.id()), "session.revoke", std::string(user_id), std::string(id)});
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Sessions::RevokeAll(const Caller& caller, std::string_view user_id) const {
+  return store_.Write([&](Transaction& tx) {
+    tx.Audit({std::string(caller.id()), "session.revoke_all", std::string(user_id), ""});
+    return store::DeleteSessions(tx, user_id, caller.login().session_id);
+  });
+}
+
+absl::StatusOr<ActiveToken> Sessions::Check(Transaction& tx, std::string_view token) const {
+  ASSIGN_OR_RETURN(std::optional<Claims> claims, tokens_.Verify(tx, token));
+  if (!claims) {
+    return Unauthenticated("TOKEN_INVALID", "the token is not a login token of this deployment");
+  }
+  if (claims->expire_time <= tx.now()) {
+    return Unauthenticated("TOKEN_EXPIRED", "the token has expired; refresh it");
+  }
+  if (!claims->device_id.empty()) {
+    ASSIGN_OR_RETURN(const auto device, store::FindDevice(tx, claims->device_id));
+    if (!device || device->subject != claims->subject || device->revoke_time != store::kNever) {
+      return SessionEnded();
+    }
+    return ActiveToken{*std::move(claims), ""};
+  }
+  ASSIGN_OR_RETURN(const auto row, store::FindSession(tx, claims->session_id));
+  ASSIGN_OR_RETURN(const auto user, store::FindUserById(tx, claims->subject));
+  if (!row || !user || !user->enabled) return SessionEnded();
+  return ActiveToken{*std::move(claims), user->username};
+}
+
+absl::Status CheckStillLoggedIn(Transaction& tx, const Caller& caller) {
+  ASSIGN_OR_RETURN(const auto row, store::FindSession(tx, caller.login().session_id));
+  return row ? absl::OkStatus() : SessionEnded();
 }
 
 std::string NewSubject() {

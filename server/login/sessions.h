@@ -1,42 +1,75 @@
 #pragma once
 
-#include <initializer_list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/config.h"
-#include "store/store.h"
+#include "login/login_tokens.h"
+#include "store/sessions.h"
 
 namespace curvet {
 
 struct Session {
   std::string token;
   absl::Time expire_time;
+  std::string refresh_token;  // a device gets none
 };
 
-// Issues the EdDSA JWT that every login ends in. Any thread may use it.
+struct ActiveToken {
+  Claims claims;
+  std::string username;  // of a user
+};
+
+// What every login ends in. Any thread may use it.
 class Sessions {
  public:
   static absl::StatusOr<std::unique_ptr<Sessions>> Open(store::Store& store, const Config& config);
 
-  // `methods` is the `amr` claim (RFC 8176), and `now` the database's clock. A `device_id` becomes
-  // the claim of that name.
-  Session Issue(std::string_view subject, std::initializer_list<std::string_view> methods,
-                absl::Time now, std::string_view device_id = {}) const;
+  LoginTokens& tokens() { return tokens_; }
 
-  // The JSON Web Key Set of every key whose tokens may still be valid.
-  const std::string& jwks() const { return jwks_; }
+  // Logs in a user who exists and is enabled. `methods` is the `amr` claim (RFC 8176).
+  // store::DeleteSessionsOfCredential later ends the sessions that were given one `credential`.
+  absl::StatusOr<Session> Start(store::Transaction& tx, std::string_view user_id,
+                                std::vector<std::string> methods,
+                                std::string_view credential = "") const;
+
+  // A token alone: a device logs in again when it needs another.
+  absl::StatusOr<Session> IssueToDevice(store::Transaction& tx, std::string_view subject,
+                                        std::string_view device_id) const;
+
+  // Spends the token. One that was spent before has two holders, so that ends its session.
+  // Fails with UNAUTHENTICATED (SESSION_ENDED or REFRESH_TOKEN_REUSED).
+  absl::StatusOr<Session> Refresh(std::string_view refresh_token) const;
+  // Succeeds if the session has ended already.
+  absl::Status LogOut(std::string_view refresh_token) const;
+
+  absl::StatusOr<std::vector<store::SessionRow>> List(std::string_view user_id) const;
+  // Fails with NOT_FOUND (SESSION_NOT_FOUND).
+  absl::Status Revoke(const Caller& caller, std::string_view user_id, std::string_view id) const;
+  // Spares the caller's own.
+  absl::Status RevokeAll(const Caller& caller, std::string_view user_id) const;
+
+  // Fails with UNAUTHENTICATED (TOKEN_INVALID, TOKEN_EXPIRED or SESSION_ENDED).
+  absl::StatusOr<ActiveToken> Check(store::Transaction& tx, std::string_view token) const;
 
  private:
-  Sessions() = default;
+  Sessions(store::Store& store, const Config& config)
+      : store_(store), limits_(config.limits), tokens_(store, config) {}
 
-  Secret signing_key_;
-  std::string encoded_header_;
-  std::string fixed_claims_;
-  absl::Duration lifetime_;
-  std::string jwks_;
+  absl::StatusOr<Session> Issue(store::Transaction& tx, Claims claims) const;
+  absl::StatusOr<Session> Renew(store::Transaction& tx, store::SessionRow& row,
+                                std::string_view family) const;
+
+  store::Store& store_;
+  const Limits limits_;
+  LoginTokens tokens_;
 };
+
+// For a change that must not outlive the caller's session: call it in the change's transaction.
+// Fails with UNAUTHENTICATED (SESSION_ENDED).
+absl::Status CheckStillLoggedIn(store::Transaction& tx, const Caller& caller);
 
 // A `sub` for a new user or device: a random UUID.
 std::string NewSubject();

@@ -28,6 +28,7 @@ add_library(server_store STATIC
   requests.cc
   secret_files.cc
   service_keys.cc
+  sessions.cc
   sqlite.cc
   store.cc
   tickets.cc

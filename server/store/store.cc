@@ -37,6 +37,8 @@ constexpr const char* kSweeps[] = {
     "(SELECT token_id FROM oprf_usage WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM requests WHERE (actor, id) IN "
     "(SELECT actor, id FROM requests WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
+    "DELETE FROM sessions WHERE id IN "
+    "(SELECT id FROM sessions WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM tickets WHERE secret_hash IN "
     "(SELECT secret_hash FROM tickets WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
 };
@@ -232,7 +234,8 @@ absl::Status Store::StartEpoch() {
   ++next.epoch;
   RETURN_IF_ERROR(Write([&](Transaction& tx) -> absl::Status {
     RETURN_IF_ERROR(tx.sql.RunScript(
-        "DELETE FROM flows; DELETE FROM tickets; DELETE FROM known_clients; DELETE FROM requests"));
+        "DELETE FROM flows; DELETE FROM tickets; DELETE FROM known_clients; DELETE FROM requests; "
+        "DELETE FROM sessions"));
     RETURN_IF_ERROR(DeleteServiceKeys(tx, kJwtKeyPurpose));
     tx.Audit({"curvetd", "deployment.restore", next.realm, "epoch " + std::to_string(next.epoch)});
     return SaveDeployment(tx.sql, next);

@@ -58,9 +58,9 @@ class Store {
   // Deletes rows that have expired, a few at a time.
   absl::Status Sweep();
 
-  // For a database that was restored from a backup, before it serves. Drops flows, tickets, known
-  // clients and the keys that sign login tokens. API tokens and keys are held from then on, since
-  // they may have been revoked after the backup.
+  // For a database that was restored from a backup, before it serves. Drops flows, tickets,
+  // sessions, known clients and the keys that sign login tokens. API tokens and keys are held from
+  // then on, since they may have been revoked after the backup.
   absl::Status StartEpoch();
 
  private:

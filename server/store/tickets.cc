@@ -37,4 +37,9 @@ absl::Status DeleteTicket(Transaction& tx, const Ticket& ticket) {
   return tx.sql.Execute("DELETE FROM tickets WHERE secret_hash = $1", {Blob{ticket.secret_hash}});
 }
 
+absl::Status DeleteTickets(Transaction& tx, std::string_view purpose, std::string_view subject) {
+  return tx.sql.Execute("DELETE FROM tickets WHERE purpose = $1 AND subject = $2",
+                        {purpose, subject});
+}
+
 }  // namespace curvet::store

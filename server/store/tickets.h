@@ -20,5 +20,6 @@ absl::Status InsertTicket(Transaction& tx, const Ticket& ticket, absl::Time expi
 absl::StatusOr<bool> IsTicketValid(Transaction& tx, const Ticket& ticket);
 
 absl::Status DeleteTicket(Transaction& tx, const Ticket& ticket);
+absl::Status DeleteTickets(Transaction& tx, std::string_view purpose, std::string_view subject);
 
 }  // namespace curvet::store

@@ -1,6 +1,10 @@
 #include "store/users.h"
 
 #include "base/errors.h"
+#include "curvet/opaque.h"
+#include "store/tagged_rows.h"
+
+#define SELECT_USERS "SELECT id, username, enabled, create_time, tag FROM users "
 
 namespace curvet::store {
 namespace {
@@ -20,6 +24,21 @@ KsfConfig ParseKsf(const Row& row) {
   return {.memory_kib = cost(0), .passes = cost(1), .lanes = cost(2)};
 }
 
+absl::StatusOr<std::vector<User>> SelectUsers(Transaction& tx, const char* sql, Params params) {
+  return SelectTagged(
+      tx, sql, params, 4,
+      [](const Row& row) { return User{row.String(0), row.String(1), row.Flag(2), row.Time(3)}; },
+      TaggedFields);
+}
+
+absl::Status DeletePasswordCredential(Transaction& tx, std::string_view user_id) {
+  RETURN_IF_ERROR(tx.sql.Execute(
+      "UPDATE ksf_profiles SET credentials = credentials - 1 WHERE (memory_kib, passes, lanes) IN "
+      "(SELECT ksf_memory_kib, ksf_passes, ksf_lanes FROM password_credentials WHERE user_id = $1)",
+      {user_id}));
+  return tx.sql.Execute("DELETE FROM password_credentials WHERE user_id = $1", {user_id});
+}
+
 }  // namespace
 
 absl::Status SaveUser(Transaction& tx, const User& user) {
@@ -31,33 +50,51 @@ absl::Status SaveUser(Transaction& tx, const User& user) {
 }
 
 absl::StatusOr<std::optional<User>> FindUser(Transaction& tx, std::string_view username) {
-  std::string tag;
-  ASSIGN_OR_RETURN(std::optional<User> user,
-                   tx.sql.One("SELECT id, enabled, create_time, tag FROM users WHERE username = $1",
-                              {username}, [&](const Row& row) {
-                                tag = row.String(3);
-                                return User{row.String(0), std::string(username), row.Flag(1),
-                                            row.Time(2)};
-                              }));
-  if (user) RETURN_IF_ERROR(tx.keyring.CheckTag(tag, TaggedFields(*user)));
-  return user;
+  return First(SelectUsers(tx, SELECT_USERS "WHERE username = $1", {username}));
+}
+
+absl::StatusOr<std::optional<User>> FindUserById(Transaction& tx, std::string_view id) {
+  return First(SelectUsers(tx, SELECT_USERS "WHERE id = $1", {id}));
+}
+
+absl::StatusOr<std::vector<User>> ListUsers(Transaction& tx, std::string_view after,
+                                            int64_t limit) {
+  return SelectUsers(tx, SELECT_USERS "WHERE username > $1 ORDER BY username LIMIT $2",
+                     {after, limit});
+}
+
+absl::Status DeleteUser(Transaction& tx, std::string_view id) {
+  RETURN_IF_ERROR(DeletePasswordCredential(tx, id));
+  return tx.sql.Execute("DELETE FROM users WHERE id = $1", {id});
 }
 
 absl::Status InsertPasswordCredential(Transaction& tx, std::string_view user_id,
                                       const PasswordCredential& credential) {
   const KsfConfig& ksf = credential.ksf;
+  const Secret plaintext = credential.record + Secret(credential.wrapped_data_key);
   RETURN_IF_ERROR(tx.sql.Execute(
       "INSERT INTO password_credentials (user_id, version, credential_id, opaque_key_version, "
       "ksf_memory_kib, ksf_passes, ksf_lanes, create_time, sealed) "
       "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
       {user_id, credential.version, Blob{credential.credential_id}, credential.opaque_key_version,
        ksf.memory_kib, ksf.passes, ksf.lanes, tx.now(),
-       Blob{tx.keyring.Seal(credential.record, SealedFields(user_id, credential))}}));
+       Blob{tx.keyring.Seal(plaintext, SealedFields(user_id, credential))}}));
   return tx.sql.Execute(
       "INSERT INTO ksf_profiles (memory_kib, passes, lanes, credentials) VALUES ($1, $2, $3, 1) "
       "ON CONFLICT (memory_kib, passes, lanes) "
       "DO UPDATE SET credentials = ksf_profiles.credentials + 1",
       {ksf.memory_kib, ksf.passes, ksf.lanes});
+}
+
+absl::Status ReplacePasswordCredential(Transaction& tx, std::string_view user_id,
+                                       const PasswordCredential& credential) {
+  RETURN_IF_ERROR(DeletePasswordCredential(tx, user_id));
+  return InsertPasswordCredential(tx, user_id, credential);
+}
+
+absl::StatusOr<bool> IsOpaqueKeyInUse(Transaction& tx, int64_t version) {
+  return tx.sql.Any("SELECT 1 FROM password_credentials WHERE opaque_key_version = $1 LIMIT 1",
+                    {version});
 }
 
 absl::StatusOr<std::optional<PasswordCredential>> FindPasswordCredential(Transaction& tx,
@@ -70,11 +107,14 @@ absl::StatusOr<std::optional<PasswordCredential>> FindPasswordCredential(Transac
                  {user_id}, [&](const Row& row) {
                    sealed = row.String(6);
                    return PasswordCredential{
-                       row.Int(3), row.String(4), row.Int(5), ParseKsf(row), {}};
+                       row.Int(3), row.String(4), row.Int(5), ParseKsf(row), {}, {}};
                  }));
   if (credential) {
     ASSIGN_OR_RETURN(credential->record,
                      tx.keyring.Unseal(sealed, SealedFields(user_id, *credential)));
+    credential->wrapped_data_key =
+        std::string_view(credential->record).substr(CURVET_OPAQUE_RECORD_SIZE);
+    credential->record.resize(CURVET_OPAQUE_RECORD_SIZE);
   }
   return credential;
 }

@@ -22,6 +22,7 @@ struct PasswordCredential {
   int64_t opaque_key_version = 0;
   KsfConfig ksf;
   Secret record;
+  std::string wrapped_data_key;  // by the client, under this credential's export key; or empty
 };
 
 struct KsfProfile {
@@ -32,9 +33,17 @@ struct KsfProfile {
 // Inserts the user, or updates the one with that ID.
 absl::Status SaveUser(Transaction& tx, const User& user);
 absl::StatusOr<std::optional<User>> FindUser(Transaction& tx, std::string_view username);
+absl::StatusOr<std::optional<User>> FindUserById(Transaction& tx, std::string_view id);
+// By name.
+absl::StatusOr<std::vector<User>> ListUsers(Transaction& tx, std::string_view after, int64_t limit);
+// With every row that refers to the user.
+absl::Status DeleteUser(Transaction& tx, std::string_view id);
 
 absl::Status InsertPasswordCredential(Transaction& tx, std::string_view user_id,
                                       const PasswordCredential& credential);
+absl::Status ReplacePasswordCredential(Transaction& tx, std::string_view user_id,
+                                       const PasswordCredential& credential);
+absl::StatusOr<bool> IsOpaqueKeyInUse(Transaction& tx, int64_t version);
 absl::StatusOr<std::optional<PasswordCredential>> FindPasswordCredential(Transaction& tx,
                                                                          std::string_view user_id);
 

@@ -84,7 +84,8 @@ TEST_F(KeysTest, ListsEachOfTheCallersKeysOnceAndInOrder) {
 }
 
 TEST_F(KeysTest, TheServicesOwnKeysAreOutOfReach) {
-  ASSERT_TRUE(Sessions::Open(*store_, config_).ok() && PasswordKeys::Load(*store_).ok());
+  const auto sessions = Sessions::Open(*store_, config_);
+  ASSERT_TRUE(sessions.ok() && PasswordKeys::Load(*store_).ok());
   ASSERT_EQ(Select("SELECT COUNT(*) FROM service_keys"), "3");
   EXPECT_THAT(List(admin_, "", 9), ElementsAre());
   for (const char* name : {"jwt", "opaque", "username"}) EXPECT_EQ(TrySign(name), "KEY_NOT_FOUND");

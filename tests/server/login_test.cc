@@ -85,7 +85,7 @@ class LoginTest : public DeploymentTest {
     keys_ = PasswordKeys::Load(*store_).value();
     sessions_ = Sessions::Open(*store_, config_).value();
     guesses_.emplace(keys_.name_key(), config_.limits);
-    accounts_.emplace(*store_, keys_, *guesses_, config_);
+    accounts_.emplace(*store_, *guesses_, config_);
     login_.emplace(*store_, keys_, *guesses_, *sessions_, config_);
   }
 
@@ -385,13 +385,13 @@ TEST_F(LoginTest, UnknownNamesFollowTheUsersToANewKsf) {
 }
 
 TEST_F(LoginTest, ARestoreDropsFlowsTicketsAndLoginsButNoUser) {
-  const std::string jwks = sessions_->jwks();
+  const std::string jwks = sessions_->tokens().Jwks().value();
   const std::string ticket = Ticket("bob");
   NewKnownClient();
   const auto finish = StartLogin("alice");
   ASSERT_EQ(Outcome(store_->StartEpoch()), "OK");
   Restart();
-  EXPECT_NE(sessions_->jwks(), jwks);
+  EXPECT_NE(sessions_->tokens().Jwks().value(), jwks);
   EXPECT_EQ(Outcome(finish()), "FLOW_NOT_FOUND");
   EXPECT_EQ(SignUp("bob", ticket), "start: TICKET_INVALID");
   EXPECT_EQ(Select("SELECT COUNT(*) FROM known_clients"), "0");

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "access/caller.h"
+#include "login/sessions.h"
+
+namespace curvet {
+
+// Accepts only a user's login token for the account permissions, and leaves all others to
+// `api_tokens`. So neither kind of token can reach the other's methods.
+class AccountAuthenticator final : public Authenticator {
+ public:
+  AccountAuthenticator(Authenticator& api_tokens, store::Store& store, const Sessions& sessions,
+                       const Limits& limits)
+      : api_tokens_(api_tokens),
+        store_(store),
+        sessions_(sessions),
+        fresh_age_(absl::FromChrono(limits.fresh_login_age)) {}
+
+  absl::StatusOr<Caller> Authenticate(std::string_view bearer_token,
+                                      std::string_view permission) override;
+
+ private:
+  Authenticator& api_tokens_;
+  store::Store& store_;
+  const Sessions& sessions_;
+  const absl::Duration fresh_age_;
+};
+
+}  // namespace curvet

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "access/caller.h"
+#include "base/config.h"
+#include "store/cache.h"
+#include "store/store.h"
+
+namespace curvet {
+
+struct Claims {
+  std::string subject;
+  std::vector<std::string> methods;  // `amr` (RFC 8176)
+  std::string session_id;            // of a user
+  std::string device_id;             // of a device
+  absl::Time login_time;             // of a user
+  absl::Time expire_time;
+};
+
+// The EdDSA JWTs that logins end in, and their keys. Any thread may use it.
+//
+// One key signs. Its successor is published beforehand, so that a rotation surprises no verifier
+// that caches the JWKS, and a retired key is published until its last token has expired.
+class LoginTokens {
+ public:
+  LoginTokens(store::Store& store, const Config& config);
+
+  // Makes the keys that are missing.
+  absl::Status CreateKeys();
+  // Returns the ID of the key that now signs. `revoke` drops all earlier keys, the successor too.
+  absl::StatusOr<std::string> RotateKey(const Caller& caller, bool revoke);
+
+  absl::StatusOr<std::string> Sign(store::Transaction& tx, const Claims& claims) const;
+  // Nothing unless a published key signed `token`. It may have expired.
+  absl::StatusOr<std::optional<Claims>> Verify(store::Transaction& tx,
+                                               std::string_view token) const;
+
+  // The JSON Web Key Set, with the key that signs first.
+  absl::StatusOr<std::string> Jwks() const;
+
+ private:
+  struct PublishedKey {
+    std::string jwk;
+    absl::Time expire_time;
+  };
+
+  store::Store& store_;
+  const std::string issuer_;
+  const std::string audience_;
+  const absl::Duration lifetime_;
+  mutable store::Cache<std::vector<PublishedKey>> published_{1};
+};
+
+}  // namespace curvet

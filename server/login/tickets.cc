@@ -1,0 +1,41 @@
+#include "login/tickets.h"
+
+#include "absl/strings/ascii.h"
+#include "base/errors.h"
+#include "login/second_factor.h"
+#include "store/sessions.h"
+#include "store/tickets.h"
+
+namespace curvet {
+
+absl::StatusOr<std::string> IssueTicket(store::Transaction& tx, std::string_view purpose,
+                                        std::string_view subject, std::chrono::seconds lifetime) {
+  std::string ticket = RandomToken("cvs_");
+  RETURN_IF_ERROR(store::InsertTicket(tx, {HashTicket(ticket), purpose, subject},
+                                      tx.now() + absl::FromChrono(lifetime)));
+  return ticket;
+}
+
+// People paste tickets, with the space around them.
+std::string HashTicket(std::string_view ticket) {
+  std::string word(ticket);
+  absl::StripAsciiWhitespace(&word);
+  return word.empty() ? "" : Blake2b(word);
+}
+
+absl::Status CheckTicket(store::Transaction& tx, std::string_view hash, std::string_view purpose,
+                         std::string_view subject) {
+  ASSIGN_OR_RETURN(const bool valid, store::IsTicketValid(tx, {hash, purpose, subject}));
+  if (valid) return absl::OkStatus();
+  return Error(absl::StatusCode::kPermissionDenied, "TICKET_INVALID",
+               "the ticket is unknown, expired, used, or for another name", "ticket");
+}
+
+absl::Status EndAccess(store::Transaction& tx, std::string_view user_id,
+                       std::string_view except_session) {
+  RETURN_IF_ERROR(store::DeleteTickets(tx, kResetTicket, user_id));
+  RETURN_IF_ERROR(store::DeleteTickets(tx, kSecondFactorTicket, user_id));
+  return store::DeleteSessions(tx, user_id, except_session);
+}
+
+}  // namespace curvet

@@ -1,0 +1,30 @@
+// The single-use secrets with which an application lets someone set a password.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "store/transaction.h"
+
+namespace curvet {
+
+inline constexpr std::string_view kSignupTicket = "signup";  // for a username
+inline constexpr std::string_view kResetTicket = "reset";    // for a user's ID
+
+// Returns the ticket.
+absl::StatusOr<std::string> IssueTicket(store::Transaction& tx, std::string_view purpose,
+                                        std::string_view subject, std::chrono::seconds lifetime);
+
+// Empty if `ticket` is.
+std::string HashTicket(std::string_view ticket);
+
+// Fails with PERMISSION_DENIED (TICKET_INVALID).
+absl::Status CheckTicket(store::Transaction& tx, std::string_view hash, std::string_view purpose,
+                         std::string_view subject);
+
+// Ends the user's sessions but one, and the resets and second steps that are under way.
+absl::Status EndAccess(store::Transaction& tx, std::string_view user_id,
+                       std::string_view except_session = "");
+
+}  // namespace curvet

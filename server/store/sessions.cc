@@ -1,0 +1,80 @@
+#include "store/sessions.h"
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "store/tagged_rows.h"
+
+#define SELECT_SESSIONS                                                               \
+  "SELECT id, user_id, methods, credential, family_hash, refresh_hash, create_time, " \
+  "refresh_time, expire_time, tag FROM sessions WHERE expire_time > $1 AND "
+
+namespace curvet::store {
+namespace {
+
+Secret TaggedFields(const SessionRow& session, int64_t epoch) {
+  return Encode({"sessions", session.id, session.user_id, absl::StrJoin(session.methods, " "),
+                 session.credential, session.family_hash, session.refresh_hash, session.create_time,
+                 session.refresh_time, session.expire_time, epoch});
+}
+
+absl::StatusOr<std::vector<SessionRow>> Select(Transaction& tx, const char* sql, Param key) {
+  const auto parse = [](const Row& row) {
+    return SessionRow{row.String(0), row.String(1), absl::StrSplit(row.String(2), ' '),
+                      row.String(3), row.String(4), row.String(5),
+                      row.Time(6),   row.Time(7),   row.Time(8)};
+  };
+  return SelectTagged(tx, sql, {tx.now(), key}, 9, parse,
+                      [&](const SessionRow& session) { return TaggedFields(session, tx.epoch); });
+}
+
+}  // namespace
+
+absl::Status SaveSession(Transaction& tx, const SessionRow& session) {
+  return tx.sql.Execute(
+      "INSERT INTO sessions (id, user_id, methods, credential, family_hash, refresh_hash, "
+      "create_time, refresh_time, expire_time, tag) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) "
+      "ON CONFLICT (id) DO UPDATE SET refresh_hash = $6, refresh_time = $8, tag = $10",
+      {session.id, session.user_id, absl::StrJoin(session.methods, " "), session.credential,
+       Blob{session.family_hash}, Blob{session.refresh_hash}, session.create_time,
+       session.refresh_time, session.expire_time,
+       Blob{tx.keyring.Tag(TaggedFields(session, tx.epoch))}});
+}
+
+absl::StatusOr<std::optional<SessionRow>> FindSession(Transaction& tx, std::string_view id) {
+  return First(Select(tx, SELECT_SESSIONS "id = $2", id));
+}
+
+absl::StatusOr<std::optional<SessionRow>> FindSessionByFamily(Transaction& tx,
+                                                              std::string_view family_hash) {
+  return First(Select(tx, SELECT_SESSIONS "family_hash = $2", Blob{family_hash}));
+}
+
+absl::StatusOr<std::vector<SessionRow>> ListSessions(Transaction& tx, std::string_view user_id) {
+  return Select(tx, SELECT_SESSIONS "user_id = $2 ORDER BY create_time DESC", user_id);
+}
+
+absl::StatusOr<bool> DeleteSession(Transaction& tx, std::string_view user_id, std::string_view id) {
+  return tx.sql.Any("DELETE FROM sessions WHERE user_id = $1 AND id = $2 RETURNING 1",
+                    {user_id, id});
+}
+
+absl::Status DeleteSessions(Transaction& tx, std::string_view user_id, std::string_view except_id) {
+  return tx.sql.Execute("DELETE FROM sessions WHERE user_id = $1 AND id <> $2",
+                        {user_id, except_id});
+}
+
+absl::Status DeleteSessionsOfCredential(Transaction& tx, std::string_view user_id,
+                                        std::string_view credential) {
+  return tx.sql.Execute("DELETE FROM sessions WHERE user_id = $1 AND credential = $2",
+                        {user_id, credential});
+}
+
+absl::Status TrimSessions(Transaction& tx, std::string_view user_id, int64_t count) {
+  return tx.sql.Execute(
+      "DELETE FROM sessions WHERE user_id = $1 AND id NOT IN "
+      "(SELECT id FROM sessions WHERE user_id = $1 ORDER BY refresh_time DESC LIMIT $2)",
+      {user_id, count});
+}
+
+}  // namespace curvet::store
