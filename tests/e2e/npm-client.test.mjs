@@ -25,7 +25,9 @@ for (const build of BUILDS) {
     assert.deepEqual(await password.login(ada), {
       token: "token-1",
       expireTime: new Date("2030-01-02T03:04:05Z"),
+      refreshToken: "",
       exportKey,
+      dataKey: exportKey,
     });
     assert.ok(exportKey.some((byte) => byte !== 0));
     assert.doesNotMatch(JSON.stringify(requests), /au lait/);

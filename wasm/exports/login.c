@@ -1,5 +1,6 @@
 /* The client's half of password login. */
 #include "curvet/argon2.h"
+#include "curvet/data_key.h"
 #include "curvet/opaque.h"
 #include "export.h"
 
@@ -51,4 +52,14 @@ curvet_status WASM_EXPORT(finish_login)(curvet_opaque_client *client, uint8_t *k
                                         const curvet_opaque_binding *binding) {
   return curvet_opaque_client_finish_login(client, ke3, session_key, export_key, ke2, stretched,
                                            binding);
+}
+
+void WASM_EXPORT(wrap_data_key)(uint8_t *wrapped, const uint8_t *data_key,
+                                const uint8_t *export_key, const uint8_t *random) {
+  curvet_data_key_wrap(wrapped, data_key, export_key, random);
+}
+
+curvet_status WASM_EXPORT(unwrap_data_key)(uint8_t *data_key, const uint8_t *wrapped,
+                                           const uint8_t *export_key) {
+  return curvet_data_key_unwrap(data_key, wrapped, export_key);
 }

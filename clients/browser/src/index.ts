@@ -2,11 +2,22 @@ import builds from "wasm:login";
 import { KnownClients, type TokenStorage } from "./known-clients.js";
 import { PasswordClient } from "./password.js";
 import { Rpc } from "./rpc.js";
+import { SessionClient } from "./sessions.js";
 import { type LoadOptions, load } from "./wasm/load.js";
 
 export { CurvetError, type Reason } from "./error.js";
-export type { LoginOptions, RegisterOptions, Registration, Session } from "./password.js";
-export type { LoadOptions, PasswordClient, TokenStorage };
+export type {
+  ChangeOptions,
+  Credentials,
+  LoginOptions,
+  RegisterOptions,
+  Registration,
+  ResetOptions,
+  SecondFactor,
+  Session,
+} from "./password.js";
+export type { RefreshOptions, SessionInfo, TokenOptions, Tokens } from "./sessions.js";
+export type { LoadOptions, PasswordClient, SessionClient, TokenStorage };
 
 export interface ConnectOptions extends LoadOptions {
   /** The address of curvetd's HTTP port. In a page it may be relative. */
@@ -20,15 +31,18 @@ export interface ConnectOptions extends LoadOptions {
 /** A client of one curvet server. */
 export class Curvet {
   readonly password: PasswordClient;
+  readonly sessions: SessionClient;
 
-  private constructor(password: PasswordClient) {
+  private constructor(rpc: Rpc, password: PasswordClient) {
     this.password = password;
+    this.sessions = new SessionClient(rpc);
   }
 
   /** Loads the WebAssembly for password login. It sends nothing to the server. */
   static async connect(options: ConnectOptions): Promise<Curvet> {
     const rpc = new Rpc(options?.url, options?.fetch);
     const core = await load(builds, "opaque_client_size", options);
-    return new Curvet(new PasswordClient(rpc, core, new KnownClients(rpc.url, options.storage)));
+    const knownClients = new KnownClients(rpc.url, options.storage);
+    return new Curvet(rpc, new PasswordClient(rpc, core, knownClients));
   }
 }

@@ -52,11 +52,11 @@ export class Exchange {
   readonly #state: Uint8Array;
   readonly #stretched = new Uint8Array(SIZE.key);
 
-  constructor(core: Loaded, password: string) {
+  constructor(core: Loaded, password: string, field = "password") {
     this.#core = core;
-    this.#password = new TextEncoder().encode(textOf("password", password).normalize("NFC"));
+    this.#password = new TextEncoder().encode(textOf(field, password).normalize("NFC"));
     if (this.#password.length === 0 || this.#password.length > MAX_PASSWORD_SIZE) {
-      throw CurvetError.invalid("password", `must be 1 to ${MAX_PASSWORD_SIZE} bytes`);
+      throw CurvetError.invalid(field, `must be 1 to ${MAX_PASSWORD_SIZE} bytes`);
     }
     this.#state = new Uint8Array(core.instance.call("opaque_client_size"));
   }

@@ -1,10 +1,13 @@
-import { textOf, toBase64 } from "./bytes.js";
+import { bytesOf, textOf, toBase64, wipe } from "./bytes.js";
+import { DATA_KEY_SIZE, dataKeyOf, wrapDataKey } from "./data-key.js";
+import { CurvetError, throwIfAborted } from "./error.js";
 import type { KnownClients } from "./known-clients.js";
 import { Exchange } from "./opaque.js";
-import type { Rpc } from "./rpc.js";
+import type { Reply, Rpc } from "./rpc.js";
+import { type Tokens, tokensOf } from "./sessions.js";
 import type { Loaded } from "./wasm/load.js";
 
-export interface LoginOptions {
+export interface Credentials {
   /** Case and surrounding space do not matter. */
   username: string;
   /** 1 to 1,024 bytes of UTF-8. It is put in Unicode NFC, and is never sent. */
@@ -12,20 +15,51 @@ export interface LoginOptions {
   signal?: AbortSignal;
 }
 
-export interface RegisterOptions extends LoginOptions {
+/** Finishes a login whose password was right. `token` shows the server that it was. */
+export type SecondFactor = (owed: {
+  token: string;
+  methods: string[];
+  username: string;
+  signal?: AbortSignal;
+}) => Promise<Tokens>;
+
+export interface LoginOptions extends Credentials {
+  /** Called if the account has a second factor. Without it that gives SECOND_FACTOR_REQUIRED. */
+  secondFactor?: SecondFactor;
+}
+
+export interface RegisterOptions extends Credentials {
   /** Required unless the server's sign-up is open. */
   ticket?: string;
 }
 
+export interface ChangeOptions extends LoginOptions {
+  newPassword: string;
+}
+
+export interface ResetOptions extends Credentials {
+  ticket: string;
+  /** A copy of the user's data key, if one was kept. Without it the user gets a new one. */
+  dataKey?: Uint8Array;
+}
+
+/** Secrets of 64 bytes that the server never sees. */
 export interface Registration {
-  /** 64 secret bytes that the server never sees. Each login with this password gives the same. */
+  /** Encrypt the user's data under this: it survives a change of password. */
+  dataKey: Uint8Array<ArrayBuffer>;
+  /** OPAQUE's own. It changes with the password, and with the server's key and Argon2id costs. */
   exportKey: Uint8Array<ArrayBuffer>;
 }
 
-export interface Session extends Registration {
-  /** A JWT for your backend, which checks it against the server's /.well-known/jwks.json. */
-  token: string;
-  expireTime: Date;
+export interface Session extends Registration, Tokens {}
+
+interface RegistrationStep {
+  /** What follows "Start" and "Finish" in the names of its methods. */
+  flow: string;
+  request: object;
+  token?: string;
+  dataKey?: Uint8Array;
+  signal: AbortSignal | undefined;
 }
 
 export class PasswordClient {
@@ -42,25 +76,43 @@ export class PasswordClient {
 
   /** Creates an account. It does not log in. */
   async register({ username, password, ticket, signal }: RegisterOptions): Promise<Registration> {
-    textOf("username", username);
-    const exchange = new Exchange(this.#core, password);
+    const request = { username: textOf("username", username), ticket };
+    const { keys } = await this.#register(password, { flow: "Registration", request, signal });
+    return keys;
+  }
+
+  /**
+   * Fails with INVALID_CREDENTIALS for a wrong password and an unknown user alike. If the server's
+   * key or costs have changed, it also registers the password again under the new ones.
+   */
+  async login(options: LoginOptions): Promise<Session> {
+    const { session, outdated } = await this.#login(options);
+    if (!outdated) return session;
     try {
-      const registrationRequest = toBase64(exchange.startRegistration());
-      const request = { username, registrationRequest, ticket };
-      const reply = await this.#rpc.call("PasswordService/StartRegistration", request, signal);
-      const flowId = reply.text("flowId");
-      const { record, exportKey } = await exchange.finishRegistration(reply, signal);
-      const registrationRecord = toBase64(record);
-      const finish = { flowId, registrationRecord };
-      await this.#rpc.call("PasswordService/FinishRegistration", finish, signal);
-      return { exportKey };
-    } finally {
-      exchange.wipe();
+      return await this.#replace(session, options.password, options, true);
+    } catch {
+      // The old record still works, and the next login tries again.
+      throwIfAborted(options.signal);
+      return session;
     }
   }
 
-  /** Fails with INVALID_CREDENTIALS for a wrong password and an unknown user alike. */
-  async login({ username, password, signal }: LoginOptions): Promise<Session> {
+  /** Logs in with `password` and replaces it. Every session but the one that it returns ends. */
+  async change(options: ChangeOptions): Promise<Session> {
+    new Exchange(this.#core, options.newPassword, "newPassword").wipe();
+    const { session } = await this.#login(options);
+    return this.#replace(session, options.newPassword, options, false);
+  }
+
+  /** Sets `password` with a reset ticket, and ends every session. It does not log in. */
+  async reset({ username, password, ticket, dataKey, signal }: ResetOptions): Promise<Registration> {
+    const request = { username: textOf("username", username), ticket: textOf("ticket", ticket) };
+    if (dataKey !== undefined) bytesOf("dataKey", dataKey, DATA_KEY_SIZE);
+    const step = { flow: "PasswordReset", request, dataKey, signal };
+    return (await this.#register(password, step)).keys;
+  }
+
+  async #login({ username, password, secondFactor, signal }: LoginOptions) {
     const knownClientToken = await this.#knownClients.get(textOf("username", username));
     const exchange = new Exchange(this.#core, password);
     try {
@@ -70,12 +122,64 @@ export class PasswordClient {
       const { ke3, exportKey } = await exchange.finishLogin(reply, signal);
       const finish = { flowId, ke3: toBase64(ke3) };
       const result = await this.#rpc.call("PasswordService/FinishLogin", finish, signal);
-      const earned = result.optionalText("knownClientToken");
-      if (earned) await this.#knownClients.set(username, earned);
-      const session = result.message("session");
-      return { token: session.text("token"), expireTime: session.time("expireTime"), exportKey };
+      await this.#remember(username, result);
+      const dataKey = dataKeyOf(this.#core, result, exportKey);
+      const tokens = await finishFactors(result, { username, signal }, secondFactor);
+      return { session: { ...tokens, exportKey, dataKey }, outdated: result.flag("outdated") };
     } finally {
       exchange.wipe();
     }
   }
+
+  async #replace(
+    session: Session,
+    password: string,
+    { username, signal }: Credentials,
+    upgrade: boolean,
+  ): Promise<Session> {
+    const { token, dataKey } = session;
+    const step = { flow: "PasswordChange", request: { upgrade }, token, dataKey, signal };
+    const { keys, result } = await this.#register(password, step);
+    await this.#remember(username, result);
+    wipe(session.exportKey, dataKey);
+    return { ...session, ...keys };
+  }
+
+  async #register(password: string, { flow, request, token, dataKey, signal }: RegistrationStep) {
+    const call = (step: string, fields: object) =>
+      this.#rpc.call(`PasswordService/${step}${flow}`, fields, signal, token);
+    const exchange = new Exchange(this.#core, password);
+    try {
+      const registrationRequest = toBase64(exchange.startRegistration());
+      const reply = await call("Start", { ...request, registrationRequest });
+      const flowId = reply.text("flowId");
+      const { record, exportKey } = await exchange.finishRegistration(reply, signal);
+      const result = await call("Finish", {
+        flowId,
+        registrationRecord: toBase64(record),
+        wrappedDataKey: dataKey && toBase64(wrapDataKey(this.#core, dataKey, exportKey)),
+      });
+      return { keys: { exportKey, dataKey: new Uint8Array(dataKey ?? exportKey) }, result };
+    } finally {
+      exchange.wipe();
+    }
+  }
+
+  async #remember(username: string, result: Reply): Promise<void> {
+    const earned = result.optionalText("knownClientToken");
+    if (earned) await this.#knownClients.set(username, earned);
+  }
+}
+
+async function finishFactors(
+  result: Reply,
+  login: Omit<Credentials, "password">,
+  secondFactor: SecondFactor | undefined,
+): Promise<Tokens> {
+  if (!result.has("secondFactor")) return tokensOf(result);
+  if (!secondFactor) {
+    throw new CurvetError("SECOND_FACTOR_REQUIRED", "This account needs a second factor.");
+  }
+  const owed = result.message("secondFactor");
+  return secondFactor({ ...login, token: owed.text("token"), methods: owed.texts("methods") });
 }

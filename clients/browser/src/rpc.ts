@@ -16,6 +16,22 @@ export class Reply {
     this.#fields = isObject(json) ? json : {};
   }
 
+  has(name: string): boolean {
+    return isObject(this.#fields[name]);
+  }
+
+  flag(name: string): boolean {
+    return this.#fields[name] === true;
+  }
+
+  texts(name: string): string[] {
+    return this.#list(name).map(String);
+  }
+
+  messages(name: string): Reply[] {
+    return this.#list(name).map((item) => new Reply(item));
+  }
+
   optionalText(name: string): string {
     const value = this.#fields[name];
     return typeof value === "string" ? value : "";
@@ -52,8 +68,14 @@ export class Reply {
   }
 
   message(name: string): Reply {
-    if (!isObject(this.#fields[name])) throw badResponse(`${name} is missing`);
+    if (!this.has(name)) throw badResponse(`${name} is missing`);
     return new Reply(this.#fields[name]);
+  }
+
+  #list(name: string): unknown[] {
+    const value = this.#fields[name] ?? [];
+    if (!Array.isArray(value)) throw badResponse(`${name} is not a list`);
+    return value;
   }
 }
 
@@ -95,13 +117,18 @@ export class Rpc {
   }
 
   /** `method` is "PasswordService/StartLogin" or the like. */
-  async call(method: string, request: object, signal?: AbortSignal): Promise<Reply> {
+  async call(method: string, request: object, signal?: AbortSignal, token?: string): Promise<Reply> {
+    // fetch would refuse the header, and that would look like a fault of the network.
+    if (token && /[^ -~]/.test(token)) throw CurvetError.invalid("token", "is not a token");
     let response, text;
     try {
       throwIfAborted(signal);
       response = await (this.#fetch ?? fetch)(`${this.url}/curvet.v1.${method}`, {
         method: "POST",
-        headers: { "content-type": "application/json" },
+        headers: {
+          "content-type": "application/json",
+          ...(token && { authorization: `Bearer ${token}` }),
+        },
         body: JSON.stringify(request),
         signal,
       });

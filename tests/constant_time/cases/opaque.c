@@ -1,6 +1,7 @@
 /* Even the messages stay marked as secret. */
 #include "curvet/opaque.h"
 
+#include "curvet/data_key.h"
 #include "curvet/oprf.h"
 #include "harness.h"
 
@@ -66,4 +67,13 @@ CASE(opaque_register_and_log_in, TUNED) {
   log_in(CURVET_OK);
   curvet_opaque_fake_record(record, secret_random());
   log_in(CURVET_BAD_TAG);
+}
+
+CASE(opaque_data_key, CURVET_CPU_PORTABLE) {
+  uint8_t data_key[CURVET_DATA_KEY_SIZE], export_key[CURVET_OPAQUE_EXPORT_KEY_SIZE];
+  uint8_t wrapped[CURVET_DATA_KEY_WRAPPED_SIZE];
+  fill_secret(data_key, sizeof data_key);
+  fill_secret(export_key, sizeof export_key);
+  curvet_data_key_wrap(wrapped, data_key, export_key, secret_random());
+  EXPECT_OK(curvet_data_key_unwrap(data_key, wrapped, export_key));
 }

@@ -1,1 +1,1 @@
-curvet_core_sources(client.c common.c server.c)
+curvet_core_sources(client.c common.c data_key.c server.c)

@@ -1,0 +1,188 @@
+// What an application's backend does to users. It holds an API token, so never ship it to a page.
+import { textOf } from "../bytes.js";
+import { CurvetError } from "../error.js";
+import { type Reply, Rpc } from "../rpc.js";
+import { type SessionInfo, sessionsOf } from "../sessions.js";
+
+export { CurvetError, type SessionInfo };
+
+export interface AdminOptions {
+  /** The address of curvetd's HTTP port. */
+  url: string | URL;
+  /** An API token that allows the calls that you make. */
+  token: string;
+  /** Stands in for the global `fetch`. */
+  fetch?: typeof fetch;
+}
+
+export interface Abortable {
+  signal?: AbortSignal;
+}
+
+export interface ByName extends Abortable {
+  username: string;
+}
+
+export interface Ticket {
+  ticket: string;
+  /** In its normal form. */
+  username: string;
+  expireTime: Date;
+}
+
+export interface User {
+  /** The `sub` claim of the user's tokens. */
+  id: string;
+  username: string;
+  disabled: boolean;
+  createTime: Date;
+  /** The password has an earlier OPAQUE key or other costs, until the user's next login. */
+  passwordOutdated: boolean;
+}
+
+/** The strings are those that @serenity-kit/opaque made. */
+export interface ImportOptions extends Abortable {
+  serverSetup: string;
+  /** Up to 4,096. `userIdentifier` is exactly what the library was given; by default `username`. */
+  users: { username: string; registrationRecord: string; userIdentifier?: string }[];
+  /** The clients' Argon2id costs, if they were not the library's default. */
+  ksf?: { memoryKib: number; passes: number; lanes: number };
+}
+
+export interface ActiveToken {
+  subject: string;
+  /** Empty for a device, as is `sessionId`. */
+  username: string;
+  sessionId: string;
+  /** Empty for a user. */
+  deviceId: string;
+  methods: string[];
+  loginTime: Date;
+  expireTime: Date;
+}
+
+const ticketOf = (reply: Reply): Ticket => ({
+  ticket: reply.text("ticket"),
+  username: reply.text("username"),
+  expireTime: reply.time("expireTime"),
+});
+
+const userOf = (user: Reply): User => ({
+  id: user.text("id"),
+  username: user.text("username"),
+  disabled: user.flag("disabled"),
+  createTime: user.time("createTime"),
+  passwordOutdated: user.flag("passwordOutdated"),
+});
+
+export class CurvetAdmin {
+  readonly #rpc: Rpc;
+  readonly #token: string;
+
+  constructor(options: AdminOptions) {
+    this.#rpc = new Rpc(options?.url, options?.fetch);
+    this.#token = textOf("token", options.token).trim();
+  }
+
+  /** Lets one name sign up, once. */
+  async createTicket({ username, signal }: ByName): Promise<Ticket> {
+    return ticketOf(await this.#call("CreateTicket", { username }, signal));
+  }
+
+  /** Lets its holder replace the user's password, once. Mail it to the user. */
+  async createResetTicket({ username, signal }: ByName): Promise<Ticket> {
+    return ticketOf(await this.#call("CreateResetTicket", { username }, signal));
+  }
+
+  /** Undefined if there is no such user. */
+  async findUser(options: ByName | (Abortable & { id: string })): Promise<User | undefined> {
+    const request = "id" in options ? { id: options.id } : { username: options.username };
+    try {
+      return userOf((await this.#call("GetUser", request, options.signal)).message("user"));
+    } catch (error) {
+      if (error instanceof CurvetError && error.reason === "USER_NOT_FOUND") return undefined;
+      throw error;
+    }
+  }
+
+  /** Every user, by name. */
+  async *listUsers({ signal }: Abortable = {}): AsyncGenerator<User> {
+    let pageToken = "";
+    do {
+      const page = await this.#call("ListUsers", { pageToken }, signal);
+      yield* page.messages("users").map(userOf);
+      pageToken = page.optionalText("nextPageToken");
+    } while (pageToken);
+  }
+
+  async renameUser({ username, newUsername, signal }: ByName & { newUsername: string }) {
+    await this.#call("RenameUser", { username, newUsername }, signal);
+  }
+
+  async deleteUser({ username, signal }: ByName) {
+    await this.#call("DeleteUser", { username }, signal);
+  }
+
+  async disableUser({ username, signal }: ByName) {
+    await this.#call("DisableUser", { username }, signal);
+  }
+
+  async enableUser({ username, signal }: ByName) {
+    await this.#call("EnableUser", { username }, signal);
+  }
+
+  async unlockUser({ username, signal }: ByName) {
+    await this.#call("UnlockUser", { username }, signal);
+  }
+
+  /** For each user in turn, the new ID or why that user was left out. */
+  async importUsers(options: ImportOptions): Promise<{ id?: string; error?: CurvetError }[]> {
+    const { serverSetup, users, ksf, signal } = options;
+    const reply = await this.#call("ImportUsers", { serverSetup, users, ksf }, signal);
+    return reply.messages("results").map((result) => {
+      if (!result.has("error")) return { id: result.text("id") };
+      const error = result.message("error");
+      const field = error.optionalText("field") || undefined;
+      return { error: new CurvetError(error.text("reason"), error.text("message"), { field }) };
+    });
+  }
+
+  async listSessions({ username, signal }: ByName): Promise<SessionInfo[]> {
+    return sessionsOf(await this.#call("ListUserSessions", { username }, signal));
+  }
+
+  /** Ends the session `id`, or else all of the user's. */
+  async revokeSessions({ username, id, signal }: ByName & { id?: string }) {
+    await this.#call("RevokeUserSessions", { username, sessionId: id }, signal);
+  }
+
+  /** Undefined unless the login token is genuine and current, and its session has not ended. */
+  async introspect(options: Abortable & { token: string }): Promise<ActiveToken | undefined> {
+    if (!options.token) return undefined;
+    const reply = await this.#call("IntrospectToken", { token: options.token }, options.signal);
+    if (!reply.flag("active")) return undefined;
+    return {
+      subject: reply.text("subject"),
+      username: reply.optionalText("username"),
+      sessionId: reply.optionalText("sessionId"),
+      deviceId: reply.optionalText("deviceId"),
+      methods: reply.texts("methods"),
+      loginTime: reply.time("loginTime"),
+      expireTime: reply.time("expireTime"),
+    };
+  }
+
+  /** `revoke` withdraws the earlier keys at once, so that their tokens fail. */
+  async rotateJwtKey({ revoke, signal }: Abortable & { revoke?: boolean } = {}) {
+    return { keyId: (await this.#call("RotateJwtKey", { revoke }, signal)).text("keyId") };
+  }
+
+  /** Users move to the new key at their next login. */
+  async rotateOpaqueKey({ signal }: Abortable = {}) {
+    return { version: (await this.#call("RotateOpaqueKey", {}, signal)).integer("version") };
+  }
+
+  #call(method: string, request: object, signal?: AbortSignal): Promise<Reply> {
+    return this.#rpc.call(`AdminService/${method}`, request, signal, this.#token);
+  }
+}
