@@ -15,7 +15,9 @@ static void secret_scalar(curvet_bls12_381_scalar* k) {
 static void secret_points(curvet_bls12_381_g1* p, curvet_bls12_381_g2* q) {
   uint8_t message[20];
   fill_secret(message, sizeof message);
+  EXPECT_OK(curvet_bls12_381_g1_encode_to_curve(p, message, sizeof message, DST, sizeof DST));
   EXPECT_OK(curvet_bls12_381_g1_hash_to_curve(p, message, sizeof message, DST, sizeof DST));
+  EXPECT_OK(curvet_bls12_381_g2_hash_to_curve(q, message, sizeof message, DST, sizeof DST));
   EXPECT_OK(curvet_bls12_381_g2_encode_to_curve(q, message, sizeof message, DST, sizeof DST));
 }
 
