@@ -37,7 +37,7 @@ check_with_valgrind() {
 
 # check_constant_time COMPILER-LEVEL[-TARGET]
 check_constant_time() {
-  local dir=build/constant-time/$1 compiler level target flags options=()
+  local dir=build/constant-time/$1 compiler level target flags blocks options=()
   IFS=- read -r compiler level target <<<"$1"
   flags=-$level
   case $target-$compiler in
@@ -54,7 +54,10 @@ check_constant_time() {
       ;;
     *)
       options=("-DCMAKE_C_COMPILER=${compiler/clang/clang-19}")
-      [[ $target != limb32 ]] || options+=(-DCURVET_LIMB32=ON)
+      if [[ $target == limb32 ]]; then # with the two table sizes that no other suite builds
+        [[ $compiler == gcc ]] && blocks=1 || blocks=3
+        options+=(-DCURVET_LIMB32=ON "-DCURVET_CURVE9767_TABLE_BLOCKS=$blocks")
+      fi
       flags+=" -gdwarf-4 -g1 -DCURVET_VALGRIND" # Valgrind 3.19 cannot read clang's DWARF 5
       ;;
   esac
