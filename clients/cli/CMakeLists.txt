@@ -11,7 +11,9 @@ add_executable(curvet_cli
   device/lines.cc
   device/relay.cc
   io.cc
+  jwt.cc
   key.cc
+  key_life_cycle.cc
   main.cc
   oprf.cc
   password.cc

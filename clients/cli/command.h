@@ -57,6 +57,7 @@ void AddKeyCommands(Command& root);
 void AddSigningCommands(Command& root);
 void AddBlsCommands(Command& root);
 void AddDeriveCommand(Command& bls);
+void AddJwtCommands(Command& root);
 void AddCurveCommands(Command& root);
 void AddOprfCommands(Command& root);
 void AddPasswordCommands(Command& root);

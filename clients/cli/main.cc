@@ -92,6 +92,7 @@ Exit Main(int argc, char** argv, bool& json) {
   AddKeyCommands(root);
   AddSigningCommands(root);
   AddBlsCommands(root);
+  AddJwtCommands(root);
   AddCurveCommands(root);
   AddOprfCommands(root);
   AddPasswordCommands(root);

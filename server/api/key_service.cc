@@ -1,4 +1,7 @@
+#include "absl/strings/numbers.h"
+#include "api/duration.h"
 #include "api/handlers.h"
+#include "api/paging.h"
 #include "api/timestamp.h"
 #include "curvet/v1/key.pb.h"
 #include "keys/key_manager.h"
@@ -13,6 +16,14 @@ void SetKey(v1::Key* key, const KeyInfo& info) {
   key->set_public_key(info.public_key);
   SetTimestamp(key->mutable_create_time(), info.create_time);
   key->set_disabled(!info.enabled);
+  key->set_current_version(info.current_version);
+  key->set_published_version(info.published_version);
+  if (info.next_rotation_time != store::kNever) {
+    key->mutable_rotation_period()->set_seconds(absl::ToInt64Seconds(info.rotation_period));
+    SetTimestamp(key->mutable_next_rotation_time(), info.next_rotation_time);
+  }
+  if (info.destroy_time != store::kNever)
+    SetTimestamp(key->mutable_destroy_time(), info.destroy_time);
 }
 
 template <typename Response>
@@ -20,6 +31,22 @@ absl::StatusOr<Response> Reply(const absl::StatusOr<KeyInfo>& info) {
   RETURN_IF_ERROR(info.status());
   Response response;
   SetKey(response.mutable_key(), *info);
+  return response;
+}
+
+void SetVersion(v1::KeyVersion* version, const VersionInfo& info) {
+  version->set_version(info.version);
+  version->set_public_key(info.public_key);
+  SetTimestamp(version->mutable_create_time(), info.create_time);
+  version->set_disabled(!info.enabled);
+  version->set_imported(info.imported);
+}
+
+template <typename Response>
+absl::StatusOr<Response> Reply(const absl::StatusOr<VersionInfo>& info) {
+  RETURN_IF_ERROR(info.status());
+  Response response;
+  SetVersion(response.mutable_version(), *info);
   return response;
 }
 
@@ -35,6 +62,12 @@ class KeyService final : public Service {
     table.Add("KeyService/RotateKey", Queue::kSlow, this, &KeyService::RotateKey);
     table.Add("KeyService/DisableKey", Queue::kSlow, this, &KeyService::DisableKey);
     table.Add("KeyService/EnableKey", Queue::kSlow, this, &KeyService::EnableKey);
+    table.Add("KeyService/ScheduleRotation", Queue::kSlow, this, &KeyService::ScheduleRotation);
+    table.Add("KeyService/ListKeyVersions", Queue::kSigning, this, &KeyService::ListKeyVersions);
+    table.Add("KeyService/DisableKeyVersion", Queue::kSlow, this, &KeyService::DisableKeyVersion);
+    table.Add("KeyService/EnableKeyVersion", Queue::kSlow, this, &KeyService::EnableKeyVersion);
+    table.Add("KeyService/DeleteKey", Queue::kSlow, this, &KeyService::DeleteKey);
+    table.Add("KeyService/UndeleteKey", Queue::kSlow, this, &KeyService::UndeleteKey);
   }
 
  private:
@@ -60,25 +93,19 @@ class KeyService final : public Service {
 
   absl::StatusOr<v1::ListKeysResponse> ListKeys(const Caller& caller,
                                                 const v1::ListKeysRequest& request) {
-    RETURN_IF_ERROR(CheckLimit("page_size", request.page_size(), "page_items", max_page_));
-    const uint32_t size = request.page_size() == 0 ? max_page_ : request.page_size();
-    const std::optional<std::string> after = FromBase64Url(request.page_token());
-    if (!after) return InvalidField("page_token", "is not from an earlier page");
-    // One more than the page shows whether another follows.
-    ASSIGN_OR_RETURN(std::vector<KeyInfo> keys, keys_.List(caller, *after, size + 1));
-
+    ASSIGN_OR_RETURN(const Page page, Page::Of(request, max_page_));
+    ASSIGN_OR_RETURN(std::vector<KeyInfo> keys, keys_.List(caller, page.after, page.size + 1));
     v1::ListKeysResponse response;
-    if (keys.size() > size) {
-      keys.pop_back();
-      response.set_next_page_token(Base64Url(keys.back().name));
-    }
+    response.set_next_page_token(page.Cut(keys, &KeyInfo::name));
     for (const KeyInfo& key : keys) SetKey(response.add_keys(), key);
     return response;
   }
 
   absl::StatusOr<v1::RotateKeyResponse> RotateKey(const Caller& caller,
                                                   const v1::RotateKeyRequest& request) {
-    return Reply<v1::RotateKeyResponse>(keys_.Rotate(caller, request.name(), request.request_id()));
+    return Reply<v1::RotateKeyResponse>(
+        keys_.Rotate(caller, request.name(), request.request_id(),
+                     request.publish_only() ? Rotation::kPublishOnly : Rotation::kActivate));
   }
 
   absl::StatusOr<v1::DisableKeyResponse> DisableKey(const Caller& caller,
@@ -89,6 +116,51 @@ class KeyService final : public Service {
   absl::StatusOr<v1::EnableKeyResponse> EnableKey(const Caller& caller,
                                                   const v1::EnableKeyRequest& request) {
     return Reply<v1::EnableKeyResponse>(keys_.SetEnabled(caller, request.name(), true));
+  }
+
+  absl::StatusOr<v1::ScheduleRotationResponse> ScheduleRotation(
+      const Caller& caller, const v1::ScheduleRotationRequest& request) {
+    absl::Duration period;
+    if (request.has_period()) {
+      ASSIGN_OR_RETURN(period, ReadDuration("period", request.period()));
+    }
+    return Reply<v1::ScheduleRotationResponse>(keys_.Schedule(caller, request.name(), period));
+  }
+
+  absl::StatusOr<v1::ListKeyVersionsResponse> ListKeyVersions(
+      const Caller& caller, const v1::ListKeyVersionsRequest& request) {
+    ASSIGN_OR_RETURN(const Page page, Page::Of(request, max_page_));
+    uint32_t after = 0;
+    if (!page.after.empty() && !absl::SimpleAtoi(page.after, &after)) return BadPageToken();
+    ASSIGN_OR_RETURN(auto versions,
+                     keys_.ListVersions(caller, request.name(), after, page.size + 1));
+    v1::ListKeyVersionsResponse response;
+    response.set_next_page_token(
+        page.Cut(versions, [](const VersionInfo& last) { return std::to_string(last.version); }));
+    for (const VersionInfo& version : versions) SetVersion(response.add_versions(), version);
+    return response;
+  }
+
+  absl::StatusOr<v1::DisableKeyVersionResponse> DisableKeyVersion(
+      const Caller& caller, const v1::DisableKeyVersionRequest& request) {
+    return Reply<v1::DisableKeyVersionResponse>(
+        keys_.SetVersionEnabled(caller, request.name(), request.version(), false));
+  }
+
+  absl::StatusOr<v1::EnableKeyVersionResponse> EnableKeyVersion(
+      const Caller& caller, const v1::EnableKeyVersionRequest& request) {
+    return Reply<v1::EnableKeyVersionResponse>(
+        keys_.SetVersionEnabled(caller, request.name(), request.version(), true));
+  }
+
+  absl::StatusOr<v1::DeleteKeyResponse> DeleteKey(const Caller& caller,
+                                                  const v1::DeleteKeyRequest& request) {
+    return Reply<v1::DeleteKeyResponse>(keys_.SetDeleted(caller, request.name(), true));
+  }
+
+  absl::StatusOr<v1::UndeleteKeyResponse> UndeleteKey(const Caller& caller,
+                                                      const v1::UndeleteKeyRequest& request) {
+    return Reply<v1::UndeleteKeyResponse>(keys_.SetDeleted(caller, request.name(), false));
   }
 
   KeyManager& keys_;

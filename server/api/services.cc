@@ -66,6 +66,8 @@ class AllServices final : public Services {
     upkeep_.emplace_back(100ms, [this] { state_.signing_log->Sync(); });
     upkeep_.emplace_back(250ms,
                          Upkeep("cannot read the database", [this] { return store().Refresh(); }));
+    upkeep_.emplace_back(
+        1s, Upkeep("cannot rotate or destroy a key", [this] { return keys_.RunSchedules(); }));
     upkeep_.emplace_back(10s,
                          Upkeep("cannot delete expired rows", [this] { return store().Sweep(); }));
   }

@@ -76,6 +76,8 @@ class SigningService final : public Service {
     table.Add("SigningService/Sign", Queue::kSigning, this, &SigningService::Sign);
     table.Add("SigningService/Verify", Queue::kSigning, this, &SigningService::Verify);
     table.Add("SigningService/BatchSign", Queue::kSigning, this, &SigningService::BatchSign);
+    table.Add("SigningService/SignStream", Queue::kSigning, this, &SigningService::SignStream);
+    table.Add("SigningService/SignJwt", Queue::kSigning, this, &SigningService::SignJwt);
     table.Add("SigningService/BatchVerify", Queue::kSigning, this, &SigningService::BatchVerify);
   }
 
@@ -84,6 +86,24 @@ class SigningService final : public Service {
     const KeyUse use = UseOf(request);
     ASSIGN_OR_RETURN(auto signatures, signatures_.Sign(caller, {&use, 1}));
     return ToResponse(std::move(signatures.front()));
+  }
+
+  absl::StatusOr<v1::SignStreamResponse> SignStream(const Caller& caller,
+                                                    const v1::SignStreamRequest& request) {
+    v1::SignStreamResponse response;
+    SetResult(response.mutable_result(), Sign(caller, request.request()));
+    return response;
+  }
+
+  absl::StatusOr<v1::SignJwtResponse> SignJwt(const Caller& caller,
+                                              const v1::SignJwtRequest& request) {
+    const JwtOrder order{request.key(), request.key_version(), request.claims(), request.key_id(),
+                         request.type()};
+    ASSIGN_OR_RETURN(Signature jwt, signatures_.SignJwt(caller, order));
+    v1::SignJwtResponse response;
+    response.set_jwt(std::move(jwt.bytes));
+    response.set_key_version(jwt.key_version);
+    return response;
   }
 
   absl::StatusOr<v1::VerifyResponse> Verify(const Caller& caller,

@@ -14,6 +14,9 @@ absl::StatusOr<store::Key> RequireKey(store::Transaction& tx, std::string_view n
 
 absl::Status CheckUsable(const store::Key& key, int64_t epoch, std::string_view field) {
   constexpr auto kCode = absl::StatusCode::kFailedPrecondition;
+  if (key.destroy_time != store::kNever) {
+    return Error(kCode, "KEY_DELETED", "the key is deleted; that can still be undone", field);
+  }
   if (!key.enabled) return Error(kCode, "KEY_DISABLED", "the key is disabled", field);
   if (key.epoch != epoch) {
     return Error(kCode, "KEY_HELD", "the key is held since a restore; enable it to confirm it",

@@ -12,7 +12,7 @@ namespace curvet {
 absl::StatusOr<store::Key> RequireKey(store::Transaction& tx, std::string_view name,
                                       std::string_view field);
 
-// Fails with FAILED_PRECONDITION (KEY_DISABLED or KEY_HELD).
+// Fails with FAILED_PRECONDITION (KEY_DELETED, KEY_DISABLED or KEY_HELD).
 absl::Status CheckUsable(const store::Key& key, int64_t epoch, std::string_view field);
 
 // 0 gives the current version. Fails with NOT_FOUND (KEY_VERSION_NOT_FOUND).

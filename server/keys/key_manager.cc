@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "base/errors.h"
+#include "base/label.h"
 #include "keys/key_checks.h"
+#include "keys/key_records.h"
 #include "store/requests.h"
 
 namespace curvet {
@@ -14,48 +15,11 @@ using store::Transaction;
 
 constexpr size_t kKeyIdSize = 16;
 
-absl::Status CheckText(std::string_view field, std::string_view text, const Limits& limits) {
-  RETURN_IF_ERROR(CheckLimit(field, text.size(), "name_bytes", limits.name_bytes));
-  if (std::ranges::any_of(text, absl::ascii_iscntrl)) {
-    return InvalidField(field, "may not hold a control character, such as a line end");
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<KeyInfo> Describe(Transaction& tx, const store::Key& key, int64_t version) {
-  ASSIGN_OR_RETURN(const auto versions, store::ReadKeyVersions(tx, key, version, version));
-  return KeyInfo{.name = key.name,
-                 .algorithm = key.algorithm,
-                 .version = static_cast<uint32_t>(version),
-                 .public_key = versions.front().public_key,
-                 .create_time = key.create_time,
-                 .enabled = key.enabled && key.epoch == tx.epoch};
-}
-
-// Makes `pair` the key's next version, and its current one.
-absl::StatusOr<int64_t> AppendVersion(Transaction& tx, store::Key key, const KeyPair& pair,
-                                      bool imported) {
-  key.current_version = ++key.latest_version;
-  RETURN_IF_ERROR(store::SaveKey(tx, key));
-  RETURN_IF_ERROR(store::InsertKeyVersion(tx, key,
-                                          {.version = key.latest_version,
-                                           .imported = imported,
-                                           .public_key = pair.public_key,
-                                           .create_time = tx.now(),
-                                           .private_key = pair.private_key}));
-  return key.latest_version;
-}
-
-void Audit(Transaction& tx, const Caller& caller, std::string_view action, std::string_view name,
-           std::string detail = "") {
-  tx.Audit({std::string(caller.id()), std::string(action), std::string(name), std::move(detail)});
-}
-
 }  // namespace
 
 absl::Status KeyManager::CheckName(const Caller& caller, std::string_view name) const {
   if (name.empty()) return InvalidField("name", "is required");
-  RETURN_IF_ERROR(CheckText("name", name, limits_));
+  RETURN_IF_ERROR(CheckLabel("name", name, limits_.name_bytes));
   if (name.front() == ' ' || name.back() == ' ') {
     return InvalidField("name", "may not start or end with a space");
   }
@@ -95,7 +59,10 @@ absl::StatusOr<KeyInfo> KeyManager::Insert(const Caller& caller, std::string_vie
                           ASSIGN_OR_RETURN(const auto existing, store::FindKey(tx, name));
                           if (existing) {
                             return Error(absl::StatusCode::kAlreadyExists, "KEY_EXISTS",
-                                         "a key already has that name", "name");
+                                         existing->destroy_time == store::kNever
+                                             ? "a key already has that name"
+                                             : "a deleted key has that name until it is destroyed",
+                                         "name");
                           }
                           Audit(tx, caller, action, name, std::string(algorithm.name()));
                           return AppendVersion(tx,
@@ -108,29 +75,10 @@ absl::StatusOr<KeyInfo> KeyManager::Insert(const Caller& caller, std::string_vie
                         });
 }
 
-absl::StatusOr<KeyInfo> KeyManager::Rotate(const Caller& caller, std::string_view name,
-                                           std::string_view request_id) {
-  // The new pair is made outside the transaction, where it cannot hold up other writes.
-  ASSIGN_OR_RETURN(const KeyInfo before, Get(caller, name, 0));
-  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(before.algorithm));
-  ASSIGN_OR_RETURN(const KeyPair pair, algorithm->Generate());
-  return AddVersionOnce(
-      caller, name, request_id, store::Encode({"key.rotate", name}),
-      [&](Transaction& tx) -> absl::StatusOr<int64_t> {
-        ASSIGN_OR_RETURN(const store::Key key, RequireKey(tx, name, "name"));
-        RETURN_IF_ERROR(CheckUsable(key, tx.epoch, "name"));
-        if (key.algorithm != before.algorithm) {
-          return Error(absl::StatusCode::kAborted, "KEY_CHANGED", "the key was replaced meanwhile");
-        }
-        Audit(tx, caller, "key.rotate", name, "version " + std::to_string(key.latest_version + 1));
-        return AppendVersion(tx, key, pair, /*imported=*/false);
-      });
-}
-
 absl::StatusOr<KeyInfo> KeyManager::AddVersionOnce(
     const Caller& caller, std::string_view name, std::string_view request_id,
     std::string_view content, absl::FunctionRef<absl::StatusOr<int64_t>(Transaction&)> change) {
-  RETURN_IF_ERROR(CheckText("request_id", request_id, limits_));
+  RETURN_IF_ERROR(CheckLabel("request_id", request_id, limits_.name_bytes));
   const store::Request request{caller.id(), request_id, content, limits_.request_id_lifetime};
   return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<KeyInfo> {
     ASSIGN_OR_RETURN(const Secret result,
@@ -140,7 +88,9 @@ absl::StatusOr<KeyInfo> KeyManager::AddVersionOnce(
                        return store::Encode({*version});
                      }));
     ASSIGN_OR_RETURN(const store::Key key, RequireKey(tx, name, "name"));
-    return Describe(tx, key, store::FieldReader(result).Int());
+    ASSIGN_OR_RETURN(const int64_t version,
+                     ResolveVersion(key, store::FieldReader(result).Int(), "request_id"));
+    return Describe(tx, key, version);
   });
 }
 

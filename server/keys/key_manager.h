@@ -20,7 +20,22 @@ struct KeyInfo {
   std::string public_key;
   absl::Time create_time;
   bool enabled = true;
+  uint32_t current_version = 0;
+  uint32_t published_version = 0;  // 0 for none
+  absl::Duration rotation_period;  // zero for none
+  absl::Time next_rotation_time;
+  absl::Time destroy_time;
 };
+
+struct VersionInfo {
+  uint32_t version = 0;
+  std::string public_key;
+  absl::Time create_time;
+  bool enabled = true;
+  bool imported = false;
+};
+
+enum class Rotation { kActivate, kPublishOnly };
 
 // The life cycle of keys. Each method checks the caller's access before it looks anything up, so a
 // caller cannot learn which other keys exist. A `request_id` may be empty.
@@ -34,7 +49,14 @@ class KeyManager {
                                  std::string_view algorithm, std::string_view private_key,
                                  std::string_view request_id);
   absl::StatusOr<KeyInfo> Rotate(const Caller& caller, std::string_view name,
-                                 std::string_view request_id);
+                                 std::string_view request_id,
+                                 Rotation rotation = Rotation::kActivate);
+  // A `period` of zero ends the schedule.
+  absl::StatusOr<KeyInfo> Schedule(const Caller& caller, std::string_view name,
+                                   absl::Duration period);
+  absl::StatusOr<KeyInfo> SetDeleted(const Caller& caller, std::string_view name, bool deleted);
+  absl::StatusOr<VersionInfo> SetVersionEnabled(const Caller& caller, std::string_view name,
+                                                uint32_t version, bool enabled);
   absl::StatusOr<KeyInfo> SetEnabled(const Caller& caller, std::string_view name, bool enabled);
 
   // `version` 0 is the current one.
@@ -42,6 +64,12 @@ class KeyManager {
   // Up to `count` of the caller's keys whose names come after `after`, in bytewise order.
   absl::StatusOr<std::vector<KeyInfo>> List(const Caller& caller, std::string_view after,
                                             uint32_t count);
+  // Up to `count` versions, from the one after `after`.
+  absl::StatusOr<std::vector<VersionInfo>> ListVersions(const Caller& caller, std::string_view name,
+                                                        uint32_t after, uint32_t count);
+
+  // Rotates and destroys some of the keys that are due. One thread calls it, every second.
+  absl::Status RunSchedules();
 
  private:
   enum class Origin { kGenerated, kImported };
@@ -55,9 +83,11 @@ class KeyManager {
       const Caller& caller, std::string_view name, std::string_view request_id,
       std::string_view content,
       absl::FunctionRef<absl::StatusOr<int64_t>(store::Transaction&)> change);
+  absl::Status RunSchedule(const std::string& name);
 
   store::Store& store_;
   const Limits limits_;
+  std::string last_due_;  // where RunSchedules goes on, so that a damaged key holds up no other
 };
 
 }  // namespace curvet

@@ -19,6 +19,12 @@ std::vector<absl::StatusOr<std::string>> SignAll(const CachedVersion& version,
   return std::vector<absl::StatusOr<std::string>>(inputs.size(), signer.status());
 }
 
+absl::StatusOr<FoundKey> RefuseIfOnlyPublished(absl::StatusOr<FoundKey> found) {
+  if (!found.ok() || found->version->number() <= found->key->stored.current_version) return found;
+  return Error(absl::StatusCode::kFailedPrecondition, "KEY_VERSION_NOT_ACTIVE",
+               "that version is only published; it signs after the next rotation", "key_version");
+}
+
 // The enabled version to try after `tried`, or null: the current one is first, then the others from
 // the newest.
 const CachedVersion* NextVersion(const FoundKey& tried) {
@@ -63,7 +69,7 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
   ASSIGN_OR_RETURN(const absl::Time now, store_.CachedNow());
   std::vector<absl::StatusOr<FoundKey>> found;
   found.reserve(items.size());
-  for (const KeyUse& item : items) found.push_back(Find(caller, item));
+  for (const KeyUse& item : items) found.push_back(RefuseIfOnlyPublished(Find(caller, item)));
 
   std::vector<absl::StatusOr<Signature>> results;
   results.reserve(items.size());

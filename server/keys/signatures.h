@@ -40,6 +40,14 @@ struct PossessionProof {
   uint32_t key_version = 0;
 };
 
+struct JwtOrder {
+  std::string_view key;
+  uint32_t key_version = 0;
+  std::string_view claims;
+  std::string_view key_id;  // empty: the key's name and version
+  std::string_view type;    // empty: "JWT"
+};
+
 struct Verification {
   Verdict verdict = Verdict::kMismatch;
   uint32_t key_version = 0;  // of the stored key that verified it
@@ -59,6 +67,9 @@ class Signatures {
   // A BLS proof of possession, which is logged like a signature.
   absl::StatusOr<PossessionProof> ProvePossession(const Caller& caller, std::string_view key,
                                                   uint32_t key_version);
+
+  // The `bytes` of the result are the whole token.
+  absl::StatusOr<Signature> SignJwt(const Caller& caller, const JwtOrder& order);
 
   // One result for each claim; those of one algorithm share work.
   std::vector<absl::StatusOr<Verification>> Verify(const Caller& caller,

@@ -81,6 +81,28 @@ absl::StatusOr<std::vector<Key>> ListKeys(Transaction& tx, std::string_view pref
                   [&](std::string_view name) { return name.starts_with(prefix); });
 }
 
+absl::StatusOr<std::vector<std::string>> ListDueKeys(Transaction& tx, std::string_view after,
+                                                     int64_t limit) {
+  // `|| ''` keeps the planner from walking all keys by name, in place of the two small indexes.
+  return tx.sql.All(
+      "SELECT name FROM (SELECT name, epoch FROM keys WHERE destroy_time <= $1 UNION "
+      "SELECT name, epoch FROM keys WHERE next_rotation_time <= $1 AND enabled = 1 AND "
+      "destroy_time IS NULL) AS due WHERE epoch = $2 AND name || '' > $3 ORDER BY name || '' LIMIT "
+      "$4",
+      {tx.now(), tx.epoch, after, limit}, [](const Row& row) { return row.String(0); });
+}
+
+absl::Status DestroyKey(Transaction& tx, const Key& key) {
+  return tx.sql.Execute("DELETE FROM keys WHERE id = $1", {Blob{key.id}});
+}
+
+absl::Status UpdateKeyVersion(Transaction& tx, const Key& key, const KeyVersion& version) {
+  return tx.sql.Execute(
+      "UPDATE key_versions SET enabled = $3, tag = $4 WHERE key_id = $1 AND version = $2",
+      {Blob{key.id}, version.version, version.enabled,
+       Blob{tx.keyring.Tag(TaggedFields(key, version))}});
+}
+
 absl::Status InsertKeyVersion(Transaction& tx, const Key& key, const KeyVersion& version) {
   const std::string sealed = tx.keyring.Seal(
       version.private_key, {"key_versions", key.id, version.version, key.algorithm});

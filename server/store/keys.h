@@ -39,8 +39,16 @@ absl::StatusOr<std::optional<Key>> FindKey(Transaction& tx, std::string_view nam
 // Up to `limit` keys whose names start with `prefix` and come after `after`, in bytewise order.
 absl::StatusOr<std::vector<Key>> ListKeys(Transaction& tx, std::string_view prefix,
                                           std::string_view after, int64_t limit);
+// In the same way, the names of keys that are due to be rotated or destroyed. Held keys never are,
+// and disabled ones are not rotated.
+absl::StatusOr<std::vector<std::string>> ListDueKeys(Transaction& tx, std::string_view after,
+                                                     int64_t limit);
+// With all its versions.
+absl::Status DestroyKey(Transaction& tx, const Key& key);
 
 absl::Status InsertKeyVersion(Transaction& tx, const Key& key, const KeyVersion& version);
+// Stores `enabled`. The other members must be as they were read.
+absl::Status UpdateKeyVersion(Transaction& tx, const Key& key, const KeyVersion& version);
 // The versions from `first` to `last`, in order. Fails with DATA_LOSS if one is missing.
 absl::StatusOr<std::vector<KeyVersion>> ReadKeyVersions(Transaction& tx, const Key& key,
                                                         int64_t first, int64_t last);

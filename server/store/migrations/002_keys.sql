@@ -13,6 +13,8 @@ CREATE TABLE keys (
   create_time BIGINT NOT NULL,
   tag BYTEA NOT NULL
 );
+CREATE INDEX keys_by_rotation ON keys (next_rotation_time) WHERE next_rotation_time IS NOT NULL;
+CREATE INDEX keys_by_destruction ON keys (destroy_time) WHERE destroy_time IS NOT NULL;
 
 CREATE TABLE key_versions (
   key_id BYTEA NOT NULL REFERENCES keys (id) ON DELETE CASCADE,

@@ -1,0 +1,71 @@
+// JSON Web Tokens (RFC 7519) under stored keys.
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "absl/strings/str_format.h"
+#include "base/errors.h"
+#include "base/label.h"
+#include "base/log.h"
+#include "common/text.h"
+#include "keys/signatures.h"
+
+namespace curvet {
+namespace {
+
+using nlohmann::json;
+
+// Refuses what verifiers would reject, or could read in two ways.
+absl::Status CheckClaims(std::string_view claims, const Limits& limits) {
+  // Base64 makes the signed text a third longer.
+  RETURN_IF_ERROR(
+      CheckLimit("claims", claims.size() / 3 * 4, "message_bytes", limits.message_bytes));
+  absl::Status problem;
+  std::set<std::string> names;
+  bool is_time = false;
+  const auto check = [&](int depth, json::parse_event_t event, json& value) {
+    if (problem.ok()) problem = CheckLimit("claims", depth, "json_depth", limits.json_depth);
+    if (!problem.ok() || depth != 1) return problem.ok();
+    if (event == json::parse_event_t::key) {
+      is_time = value == "exp" || value == "nbf" || value == "iat";
+      if (!names.insert(value.get<std::string>()).second)
+        problem = InvalidField("claims", "names a claim twice");
+    } else if (is_time && !value.is_number()) {
+      problem = InvalidField("claims", "must give exp, nbf and iat as numbers of seconds");
+    }
+    return problem.ok();
+  };
+  // The parser would skip a byte order mark, and stop at a zero byte.
+  const bool is_object = Trim(claims).starts_with('{') &&
+                         claims.find('\0') == std::string_view::npos &&
+                         json::parse(claims, check, /*allow_exceptions=*/false).is_object();
+  RETURN_IF_ERROR(problem);
+  return is_object ? absl::OkStatus() : InvalidField("claims", "must be a JSON object");
+}
+
+}  // namespace
+
+absl::StatusOr<Signature> Signatures::SignJwt(const Caller& caller, const JwtOrder& order) {
+  ASSIGN_OR_RETURN(const FoundKey found, keys_.Find(caller, order.key, order.key_version));
+  const SignatureScheme* scheme = found.key->algorithm->signature_scheme();
+  if (scheme == nullptr || scheme->jws_name().empty())
+    return WrongPurpose(*found.key->algorithm, "JWTs");
+  RETURN_IF_ERROR(CheckLabel("key_id", order.key_id, limits_.name_bytes));
+  RETURN_IF_ERROR(CheckLabel("type", order.type, limits_.name_bytes));
+  RETURN_IF_ERROR(CheckClaims(order.claims, limits_));
+
+  const uint32_t version = found.version->number();
+  const std::string usual_id = std::string(order.key) + ":" + std::to_string(version);
+  const std::string header =
+      absl::StrFormat(R"({"alg":%s,"typ":%s,"kid":%s})", JsonString(scheme->jws_name()),
+                      JsonString(order.type.empty() ? "JWT" : order.type),
+                      JsonString(order.key_id.empty() ? usual_id : order.key_id));
+  const std::string signed_part = Base64Url(header) + "." + Base64Url(order.claims);
+  // By number, so that a rotation meanwhile cannot make the header name another version.
+  const KeyUse use{order.key, version,
+                   SignatureInput{.bytes = signed_part, .format = SignatureFormat::kJws}};
+  ASSIGN_OR_RETURN(auto signatures, Sign(caller, {&use, 1}));
+  ASSIGN_OR_RETURN(const Signature signature, std::move(signatures.front()));
+  return Signature{signed_part + "." + Base64Url(signature.bytes), version};
+}
+
+}  // namespace curvet

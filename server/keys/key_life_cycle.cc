@@ -1,0 +1,220 @@
+// The half of KeyManager that changes a key as it ages: rotation, versions and deletion.
+#include <algorithm>
+#include <chrono>
+
+#include "base/errors.h"
+#include "keys/key_checks.h"
+#include "keys/key_manager.h"
+#include "keys/key_records.h"
+
+namespace curvet {
+namespace {
+
+using store::kNever;
+using store::Transaction;
+
+constexpr int64_t kDueKeysAtATime = 256;
+
+// Made outside the transaction that stores it, where it cannot hold up other writes.
+struct NextPair {
+  std::string key_id;
+  KeyPair pair;
+};
+
+absl::StatusOr<store::Key> RequireUsableKey(Transaction& tx, std::string_view name) {
+  ASSIGN_OR_RETURN(store::Key key, RequireKey(tx, name, "name"));
+  RETURN_IF_ERROR(CheckUsable(key, tx.epoch, "name"));
+  return key;
+}
+
+absl::StatusOr<store::Key> ReadKey(store::Store& store, std::string_view name) {
+  return store.ReadValue([&](Transaction& tx) { return RequireKey(tx, name, "name"); });
+}
+
+absl::StatusOr<NextPair> GenerateFor(const store::Key& key) {
+  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(key.algorithm));
+  ASSIGN_OR_RETURN(KeyPair pair, algorithm->Generate());
+  return NextPair{key.id, std::move(pair)};
+}
+
+absl::Status AddVersion(Transaction& tx, store::Key& key, const NextPair& next) {
+  if (key.id != next.key_id) {
+    return Error(absl::StatusCode::kAborted, "KEY_CHANGED", "the key was replaced meanwhile");
+  }
+  ASSIGN_OR_RETURN(key.latest_version, AppendVersion(tx, key, next.pair, /*imported=*/false));
+  return absl::OkStatus();
+}
+
+absl::Status EnsurePublished(Transaction& tx, const Caller& caller, store::Key& key,
+                             const NextPair& next) {
+  if (HasPublishedVersion(key)) return absl::OkStatus();
+  RETURN_IF_ERROR(AddVersion(tx, key, next));
+  Audit(tx, caller, "key.publish", key.name, "version " + std::to_string(key.latest_version));
+  return absl::OkStatus();
+}
+
+// A key with a schedule has a published version, so `next` is used at most once.
+absl::Status Activate(Transaction& tx, const Caller& caller, store::Key& key,
+                      const NextPair& next) {
+  if (!HasPublishedVersion(key)) RETURN_IF_ERROR(AddVersion(tx, key, next));
+  key.current_version = key.latest_version;
+  Audit(tx, caller, "key.rotate", key.name, "version " + std::to_string(key.current_version));
+  if (key.rotation_period_ms != 0) {
+    // From now, even if this rotation is late: verifiers get a whole period to fetch each version.
+    key.next_rotation_time = tx.now() + absl::Milliseconds(key.rotation_period_ms);
+    RETURN_IF_ERROR(EnsurePublished(tx, caller, key, next));
+  }
+  return store::SaveKey(tx, key);
+}
+
+VersionInfo InfoOf(const store::KeyVersion& version) {
+  return {static_cast<uint32_t>(version.version), version.public_key, version.create_time,
+          version.enabled, version.imported};
+}
+
+}  // namespace
+
+absl::StatusOr<KeyInfo> KeyManager::Rotate(const Caller& caller, std::string_view name,
+                                           std::string_view request_id, Rotation rotation) {
+  RETURN_IF_ERROR(CheckName(caller, name));
+  ASSIGN_OR_RETURN(const store::Key before, ReadKey(store_, name));
+  ASSIGN_OR_RETURN(const NextPair next, GenerateFor(before));
+  const bool activate = rotation == Rotation::kActivate;
+  const auto change = [&](Transaction& tx) -> absl::StatusOr<int64_t> {
+    ASSIGN_OR_RETURN(store::Key key, RequireUsableKey(tx, name));
+    RETURN_IF_ERROR(activate ? Activate(tx, caller, key, next)
+                             : EnsurePublished(tx, caller, key, next));
+    return activate ? key.current_version : key.latest_version;
+  };
+  return AddVersionOnce(caller, name, request_id,
+                        store::Encode({activate ? "key.rotate" : "key.publish", name}), change);
+}
+
+absl::StatusOr<KeyInfo> KeyManager::Schedule(const Caller& caller, std::string_view name,
+                                             absl::Duration period) {
+  RETURN_IF_ERROR(CheckName(caller, name));
+  const bool ends = period == absl::ZeroDuration();
+  NextPair next;
+  if (!ends) {
+    if (period < absl::FromChrono(limits_.shortest_rotation_period)) {
+      return InvalidField("period", "must be at least " +
+                                        std::to_string(limits_.shortest_rotation_period.count()) +
+                                        " seconds (limits.shortest_rotation_period)");
+    }
+    ASSIGN_OR_RETURN(const store::Key before, ReadKey(store_, name));
+    ASSIGN_OR_RETURN(next, GenerateFor(before));
+  }
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<KeyInfo> {
+    ASSIGN_OR_RETURN(store::Key key,
+                     ends ? RequireKey(tx, name, "name") : RequireUsableKey(tx, name));
+    if (absl::Milliseconds(key.rotation_period_ms) != period) {
+      key.rotation_period_ms = absl::ToInt64Milliseconds(period);
+      key.next_rotation_time = ends ? kNever : tx.now() + period;
+      Audit(tx, caller, "key.schedule", name,
+            ends ? "none" : "every " + absl::FormatDuration(period));
+      if (!ends) RETURN_IF_ERROR(EnsurePublished(tx, caller, key, next));
+      RETURN_IF_ERROR(store::SaveKey(tx, key));
+    }
+    return Describe(tx, key, key.current_version);
+  });
+}
+
+absl::StatusOr<KeyInfo> KeyManager::SetDeleted(const Caller& caller, std::string_view name,
+                                               bool deleted) {
+  RETURN_IF_ERROR(CheckName(caller, name));
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<KeyInfo> {
+    ASSIGN_OR_RETURN(store::Key key, RequireKey(tx, name, "name"));
+    if ((key.destroy_time != kNever) != deleted) {
+      key.destroy_time =
+          deleted ? tx.now() + absl::FromChrono(limits_.key_recovery_period) : kNever;
+      RETURN_IF_ERROR(store::SaveKey(tx, key));
+      Audit(tx, caller, deleted ? "key.delete" : "key.undelete", name);
+    }
+    return Describe(tx, key, key.current_version);
+  });
+}
+
+absl::StatusOr<VersionInfo> KeyManager::SetVersionEnabled(const Caller& caller,
+                                                          std::string_view name, uint32_t version,
+                                                          bool enabled) {
+  RETURN_IF_ERROR(CheckName(caller, name));
+  if (version == 0) return InvalidField("version", "is required");
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<VersionInfo> {
+    ASSIGN_OR_RETURN(const store::Key key, RequireKey(tx, name, "name"));
+    RETURN_IF_ERROR(ResolveVersion(key, version, "version").status());
+    if (!enabled && version >= key.current_version) {
+      return Error(absl::StatusCode::kFailedPrecondition, "KEY_VERSION_IN_USE",
+                   "that version signs, or is next to; rotate past it, or disable the key",
+                   "version");
+    }
+    ASSIGN_OR_RETURN(auto versions, store::ReadKeyVersions(tx, key, version, version));
+    store::KeyVersion& stored = versions.front();
+    if (stored.enabled != enabled) {
+      stored.enabled = enabled;
+      RETURN_IF_ERROR(store::UpdateKeyVersion(tx, key, stored));
+      Audit(tx, caller, enabled ? "key.enable_version" : "key.disable_version", name,
+            "version " + std::to_string(version));
+    }
+    return InfoOf(stored);
+  });
+}
+
+absl::StatusOr<std::vector<VersionInfo>> KeyManager::ListVersions(const Caller& caller,
+                                                                  std::string_view name,
+                                                                  uint32_t after, uint32_t count) {
+  RETURN_IF_ERROR(CheckName(caller, name));
+  return store_.ReadValue([&](Transaction& tx) -> absl::StatusOr<std::vector<VersionInfo>> {
+    ASSIGN_OR_RETURN(const store::Key key, RequireKey(tx, name, "name"));
+    const int64_t skipped = std::min<int64_t>(after, key.latest_version);
+    ASSIGN_OR_RETURN(const auto versions,
+                     store::ReadKeyVersions(tx, key, skipped + 1,
+                                            std::min(skipped + count, key.latest_version)));
+    std::vector<VersionInfo> page(versions.size());
+    std::ranges::transform(versions, page.begin(), InfoOf);
+    return page;
+  });
+}
+
+absl::Status KeyManager::RunSchedules() {
+  using Clock = std::chrono::steady_clock;
+  const auto list = [&](Transaction& tx) {
+    return store::ListDueKeys(tx, last_due_, kDueKeysAtATime);
+  };
+  ASSIGN_OR_RETURN(const std::vector<std::string> due, store_.ReadValue(list));
+  const Clock::time_point pause_at =
+      Clock::now() + std::chrono::seconds(1);  // so the server can stop
+  absl::Status first_failure;
+  for (const std::string& name : due) {
+    if (Clock::now() > pause_at) return first_failure;
+    last_due_ = name;
+    if (const absl::Status status = RunSchedule(name); !status.ok()) {
+      first_failure.Update({status.code(), name + ": " + std::string(status.message())});
+    }
+  }
+  if (std::ssize(due) < kDueKeysAtATime) last_due_.clear();
+  return first_failure;
+}
+
+// The write decides again what is due: a caller or another replica may have come first.
+absl::Status KeyManager::RunSchedule(const std::string& name) {
+  static const Caller server(std::make_shared<Grant>(Grant{"curvetd", {}, {}}));
+  ASSIGN_OR_RETURN(const store::Key before, ReadKey(store_, name));
+  const bool rotates = before.destroy_time == kNever;
+  NextPair next;
+  if (rotates) {
+    ASSIGN_OR_RETURN(next, GenerateFor(before));
+  }
+  return store_.Write([&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(std::optional<store::Key> key, store::FindKey(tx, name));
+    if (!key || key->epoch != tx.epoch) return absl::OkStatus();
+    if (key->destroy_time <= tx.now()) {
+      Audit(tx, server, "key.destroy", name);
+      return store::DestroyKey(tx, *key);
+    }
+    const bool due =
+        rotates && key->next_rotation_time <= tx.now() && CheckUsable(*key, tx.epoch, "name").ok();
+    return due ? Activate(tx, server, *key, next) : absl::OkStatus();
+  });
+}
+
+}  // namespace curvet

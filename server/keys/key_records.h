@@ -1,0 +1,28 @@
+// The reads and writes that the two halves of KeyManager share.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "keys/key_manager.h"
+#include "store/keys.h"
+
+namespace curvet {
+
+// At most one version, the latest, is published and waits to sign.
+inline bool HasPublishedVersion(const store::Key& key) {
+  return key.latest_version > key.current_version;
+}
+
+absl::StatusOr<KeyInfo> Describe(store::Transaction& tx, const store::Key& key, int64_t version);
+
+// Saves `key` with `pair` as its next version, and gives that number. A new key's first version
+// becomes current; otherwise `current_version` is saved as it is.
+absl::StatusOr<int64_t> AppendVersion(store::Transaction& tx, store::Key key, const KeyPair& pair,
+                                      bool imported);
+
+void Audit(store::Transaction& tx, const Caller& caller, std::string_view action,
+           std::string_view name, std::string detail = "");
+
+}  // namespace curvet
