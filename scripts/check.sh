@@ -43,11 +43,12 @@ test_sanitizers() {
   install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   say "Testing the core and the server under ASan and UBSan"
   configure build/sanitize -DCURVET_TESTS=ON -DCURVET_SANITIZE=ON -DCURVET_CHECKED=ON
-  compile build/sanitize unit_tests curvetd curvet_cli
+  compile build/sanitize unit_tests curvetd curvet_cli curvet-simulated-device
   run_ctest build/sanitize
+  install_python_tools
   local file server_tests=()
   for file in tests/e2e/*.test.mjs; do
-    [[ ${file##*/} =~ ^(browser|demo|device|npm|wasm) ]] || server_tests+=("$file")
+    [[ ${file##*/} =~ ^(browser|demo|device-(boards|bridge|porting)|npm|wasm) ]] || server_tests+=("$file")
   done
   run_e2e build/sanitize/bin "${server_tests[@]}"
 }

@@ -1,6 +1,6 @@
-#include "absl/strings/escaping.h"
 #include "api/handlers.h"
 #include "api/item_error.h"
+#include "api/paging.h"
 #include "api/timestamp.h"
 #include "curvet/v1/device.pb.h"
 #include "devices/fleet.h"
@@ -120,19 +120,11 @@ class DeviceService final : public Service {
 
   absl::StatusOr<v1::ListDevicesResponse> ListDevices(const Caller&,
                                                       const v1::ListDevicesRequest& request) {
-    RETURN_IF_ERROR(CheckLimit("page_size", request.page_size(), "page_items", max_page_));
-    const size_t size = request.page_size() != 0 ? request.page_size() : max_page_;
-    std::string after;
-    if (!absl::WebSafeBase64Unescape(request.page_token(), &after) ||
-        (!after.empty() && !devices::CheckId("", after).ok())) {
-      return InvalidField("page_token", "must come from the previous page");
-    }
-    ASSIGN_OR_RETURN(auto found, devices::List(store_, after, size + 1));
+    ASSIGN_OR_RETURN(const Page page, Page::Of(request, max_page_));
+    if (!page.after.empty() && !devices::CheckId("", page.after).ok()) return BadPageToken();
+    ASSIGN_OR_RETURN(auto found, devices::List(store_, page.after, int64_t{page.size} + 1));
     v1::ListDevicesResponse response;
-    if (found.size() > size) {
-      found.pop_back();
-      response.set_next_page_token(Base64Url(found.back().id));
-    }
+    response.set_next_page_token(page.Cut(found, &store::Device::id));
     for (const store::Device& device : found) SetDevice(response.add_devices(), device);
     return response;
   }

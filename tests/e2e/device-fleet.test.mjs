@@ -49,6 +49,19 @@ test("a CSV is read as spreadsheets save it", async (t) => {
   ]);
 });
 
+test("a factory's token enrols, and does nothing else", async (t) => {
+  const fleet = await startFleet(t);
+  const { secret } = await fleet.host.curvet("token", "create", "--action", "devices.enroll");
+  const token = ["--token-file", fileWith(secret)];
+  const [key] = await newKeys(fleet, 1);
+  const { code, stdout } = await fleet.cli(["import", ...token], { input: `a,${key}` });
+  assert.equal(code, 0);
+  assert.match(stdout, /^added: +1 of 1\nserver key: [0-9a-f]{64}\nrealm: +curvet\n$/);
+  for (const command of ["list", "pair b", "revoke a", "delete a", "server-key rotate"]) {
+    await fails(fleet, [...command.split(" "), ...token], /ACTION_NOT_ALLOWED/);
+  }
+});
+
 test("a bad row is reported by line, and then nothing is enrolled", async (t) => {
   const fleet = await startFleet(t);
   const [a, b, c, taken] = await newKeys(fleet, 4);

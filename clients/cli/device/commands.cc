@@ -1,6 +1,4 @@
 // curvet device
-#include <google/protobuf/util/time_util.h>
-
 #include <algorithm>
 #include <charconv>
 
@@ -16,6 +14,8 @@
 #include "device/enrollment_csv.h"
 #include "failure.h"
 #include "io.h"
+#include "listing.h"
+#include "times.h"
 
 namespace curvet::cli {
 namespace {
@@ -36,10 +36,8 @@ Response Call(const Context& context, const char* method,
 
 std::string Hex(const std::string& bytes) { return absl::BytesToHexString(bytes); }
 
-std::string Time(google::protobuf::Timestamp time) {
-  if (time.seconds() == 0) return "never";
-  time.clear_nanos();
-  return google::protobuf::util::TimeUtil::ToString(time);
+std::string Time(const google::protobuf::Timestamp& time) {
+  return time.seconds() == 0 ? "never" : FormatTime(time);
 }
 
 std::string StateOf(const v1::Device& device) {
@@ -117,24 +115,14 @@ Exit Pair(const Context& context, const Options& options) {
 }
 
 Exit List(const Context& context, const Options&) {
-  v1::ListDevicesRequest request;
-  v1::ListDevicesResponse all;
-  do {
-    const auto page = Call<v1::ListDevicesResponse>(context, "ListDevices", request);
-    all.mutable_devices()->MergeFrom(page.devices());
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-
-  int width = 2;
-  for (const v1::Device& device : all.devices()) width = std::max<int>(width, device.id().size());
-  constexpr char kRow[] = "%-*s  %-7s  %-9s  %-20s  %s\n";
-  std::string text =
-      absl::StrFormat(kRow, width, "ID", "STATE", "SUITE", "LAST LOGIN", "LAST FAILURE");
+  const auto all = AllPages<v1::ListDevicesResponse>(context, "DeviceService/ListDevices",
+                                                     v1::ListDevicesRequest());
+  std::vector<std::vector<std::string>> rows = {
+      {"ID", "STATE", "SUITE", "LAST LOGIN", "LAST FAILURE"}};
   for (const v1::Device& d : all.devices()) {
-    absl::StrAppendFormat(&text, kRow, width, d.id(), StateOf(d), d.suite(),
-                          Time(d.last_login_time()), LastFailure(d));
+    rows.push_back({d.id(), StateOf(d), d.suite(), Time(d.last_login_time()), LastFailure(d)});
   }
-  Print(context, all, text);
+  Print(context, all, Table(rows));
   return Exit::kOk;
 }
 

@@ -76,20 +76,23 @@ static curvet_device_status forget(curvet_device *device, char *arguments) {
   return curvet_device_forget(device);
 }
 
-static curvet_device_status login(curvet_device *device, char *arguments) {
-  (void)arguments;
+static curvet_device_status reply_token(curvet_device *device,
+                                        curvet_device_status (*get)(curvet_device_session *,
+                                                                    curvet_device *)) {
   curvet_device_session session;
-  curvet_device_status status = curvet_device_login(&session, device);
+  curvet_device_status status = get(&session, device);
   if (status == CURVET_DEVICE_OK) reply(session.token);
   return status;
 }
 
+static curvet_device_status login(curvet_device *device, char *arguments) {
+  (void)arguments;
+  return reply_token(device, curvet_device_login);
+}
+
 static curvet_device_status renew(curvet_device *device, char *arguments) {
   (void)arguments;
-  curvet_device_session session;
-  curvet_device_status status = curvet_device_renew(&session, device);
-  if (status == CURVET_DEVICE_OK) reply(session.token);
-  return status;
+  return reply_token(device, curvet_device_renew);
 }
 
 static const console_command COMMANDS[] = {
