@@ -19,6 +19,11 @@ class AccountAuthenticator final : public Authenticator {
   absl::StatusOr<Caller> Authenticate(std::string_view bearer_token,
                                       std::string_view permission) override;
 
+  // Never a login token, so its calls are admitted like a stranger's.
+  bool Recognizes(std::string_view bearer_token) override {
+    return api_tokens_.Recognizes(bearer_token);
+  }
+
  private:
   Authenticator& api_tokens_;
   store::Store& store_;
