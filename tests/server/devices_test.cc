@@ -10,6 +10,12 @@
 namespace curvet::test {
 namespace {
 
+std::string KeyFromSeed(uint8_t seed) {
+  curvet_key_pair pair;
+  curvet_suite_keygen(&pair, &curvet_suite_curve9767, Bytes(32, seed).data(), nullptr);
+  return {std::begin(pair.public_key), std::end(pair.public_key)};
+}
+
 class DevicesTest : public DeploymentTest {
  protected:
   void SetUp() override {
@@ -31,14 +37,13 @@ class DevicesTest : public DeploymentTest {
     }));
   }
 
-  const std::string kKey = std::string(32, '\0');                // the generator
-  const std::string kOtherKey = std::string(31, '\0') + '\x40';  // its negative
+  const std::string kKey = KeyFromSeed(1), kOtherKey = KeyFromSeed(2);
   const devices::Suite suite_ = devices::Suite::All()[0];
 };
 
 TEST_F(DevicesTest, AnEditedDatabaseLetsNobodyIn) {
   EXPECT_EQ(Admit(kKey), "OK");
-  Sql("INSERT INTO device_public_keys VALUES (x'" + std::string(62, '0') + "40', 'a')");
+  Sql("INSERT INTO device_public_keys VALUES (x'" + ToHex(FromText(kOtherKey)) + "', 'a')");
   EXPECT_EQ(Admit(kOtherKey), "DEVICE_UNKNOWN");
   ASSERT_EQ(Outcome(devices::Revoke(*store_, admin_, "a")), "OK");
   EXPECT_EQ(Admit(kKey), "DEVICE_REVOKED");
