@@ -8,6 +8,7 @@ add_executable(curvet_bench
   hash.cc
   maps.cc
   modular.cc
+  pin.cc
   rsa.cc
   ../support/rsa_key.cc
 )

@@ -1,5 +1,5 @@
 /* G1, on y^2 = x^3 + 4 over Fp. */
-#include "bls12_381/groups.h"
+#include "bls12_381/tables.h"
 
 #define GROUP(name) g1_##name
 #define PUBLIC(name) curvet_bls12_381_g1_##name
@@ -39,3 +39,36 @@ CURVET_NOINLINE static void clear_cofactor(void *r) {
 }
 
 #include "bls12_381/group.inc"
+
+void g1_make_table(g1_table *table, const g1 *p) {
+  point bases[4];
+  gls_bases(bases, p);
+  gls_fill_table(table->entry, bases);
+}
+
+limb g1_make_checked_table(g1_table *table, const g1 *p) {
+  point bases[4], twice;
+  gls_bases(bases, p);
+  gls_fill_table(table->entry, bases);
+  times_minus_z(&twice, &bases[1]);
+  return point_equal(&twice, &bases[2]); /* as in is_member */
+}
+
+CURVET_NOINLINE void g1_table_sum(g1 *r, const g1_table *tables, const scalar *k, size_t count) {
+  struct {
+    gls_digits digits[2];
+    point term;
+  } s;
+  CURVET_ASSERT(count <= 2);
+  for (size_t j = 0; j < count; j++) scalar_recode(&s.digits[j], &k[j]);
+  point_set_identity(r);
+  for (size_t i = GLS_COLUMNS; i-- > 0;) {
+    point_double(r, r);
+    for (size_t j = 0; j < count; j++) {
+      gls_look_up(&s.term, tables[j].entry, s.digits[j].column[i]);
+      point_add(r, r, &s.term);
+    }
+  }
+  for (size_t j = 0; j < count; j++) gls_correct(r, &s.term, &tables[j].entry[0], &s.digits[j]);
+  curvet_wipe(&s, sizeof s);
+}

@@ -1,5 +1,6 @@
 /* G2, on the twist y^2 = x^3 + 4 xi over Fp2. */
 #include "bls12_381/g2_curve.inc"
+#include "bls12_381/tables.h"
 
 #define GROUP(name) g2_##name
 #define PUBLIC(name) curvet_bls12_381_g2_##name
@@ -52,3 +53,32 @@ CURVET_NOINLINE static void clear_cofactor(void *r) {
 }
 
 #include "bls12_381/group.inc"
+
+_Static_assert(GLS_COLUMNS % COMB_TEETH == 0, "the comb must cover every column");
+
+void g2_make_comb(g2_comb *comb, const g2 *p) {
+  point multiple = *p, bases[4];
+  for (size_t j = 0; j < COMB_TEETH; j++) {
+    gls_bases(bases, &multiple);
+    gls_fill_table(comb->tooth[j], bases);
+    point_double_times(&multiple, COMB_SPACING);
+  }
+}
+
+CURVET_NOINLINE void g2_comb_mul(g2 *r, const g2_comb *comb, const scalar *k) {
+  struct {
+    gls_digits digits;
+    point term;
+  } s;
+  scalar_recode(&s.digits, k);
+  point_set_identity(r);
+  for (size_t i = COMB_SPACING; i-- > 0;) {
+    point_double(r, r);
+    for (size_t j = 0; j < COMB_TEETH; j++) {
+      gls_look_up(&s.term, comb->tooth[j], s.digits.column[j * COMB_SPACING + i]);
+      point_add(r, r, &s.term);
+    }
+  }
+  gls_correct(r, &s.term, &comb->tooth[0][0], &s.digits);
+  curvet_wipe(&s, sizeof s);
+}

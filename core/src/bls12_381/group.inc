@@ -25,12 +25,17 @@ static void compress(uint8_t *out, const void *p) { point_write(out, p, true); }
 static limb is_identity(const void *p) { return point_is_identity(p); }
 CURVET_NOINLINE static void add(void *r, const void *p, const void *q) { point_add(r, p, q); }
 
-static void mul(void *r, const void *p, const scalar *k) {
-  point bases[4];
-  bases[0] = *(const point *)p;
+/* bases[i] = (-z)^i p */
+static void gls_bases(point bases[4], const point *p) {
+  bases[0] = *p;
   times_minus_z(&bases[1], &bases[0]);
   times_z_squared(&bases[2], &bases[0]);
   times_z_squared(&bases[3], &bases[1]);
+}
+
+static void mul(void *r, const void *p, const scalar *k) {
+  point bases[4];
+  gls_bases(bases, p);
   gls_mul(r, bases, k);
   wipe_temporaries();
 }

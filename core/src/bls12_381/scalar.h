@@ -17,6 +17,7 @@ typedef struct CURVET_MAY_ALIAS {
 } scalar;
 
 #define GLS_COLUMNS 65
+#define GLS_TABLE_SIZE 8
 
 /* With Z = -z, k + was_even is the sum of +-2^i (1 + e1 Z + e2 Z^2 + e3 Z^3) over the columns i.
  * Bits 0 to 2 of a column are e1 to e3, and bit 3 asks for the minus, which the top column never

@@ -1,1 +1,2 @@
 curvet_test_program(device_protocols_test EVERY_BACK_END SOURCES cpace_test.cc noise_test.cc)
+curvet_test_program(pin_test EVERY_BACK_END SOURCES pin_test.cc LIBRARIES gmpxx gmp)

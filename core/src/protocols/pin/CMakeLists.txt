@@ -1,0 +1,1 @@
+curvet_core_sources(client.c common.c digits.c enrolment.c recovery.c server.c)
