@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 RUNNERS = {
     "m0": ["build/bin/curvet_m0_bench"],
     "x86": ["build/bin/curvet_bench"],
+    "service": ["./run", "node", "tests/bench/service/run.mjs"],
     "wasm": ["./run", "node", "tests/bench/wasm/run.mjs"],
 }
 
@@ -72,7 +73,7 @@ def main() -> int:
             print(f"error: the {name} benchmarks failed", file=sys.stderr)
             return 2
     if not rows:
-        print(f"error: no benchmark's name starts with '{options.prefix}'", file=sys.stderr)
+        print(f"error: no benchmark that starts with '{options.prefix}' ran", file=sys.stderr)
         return 2
     if options.json:
         options.json.write_text(json.dumps(rows, indent=2) + "\n")

@@ -75,6 +75,14 @@ build_bench_wasm() {
   build_browser
 }
 
+# Without Vault, the runner says that it skips its rows.
+build_bench_service() {
+  build_service
+  if ! command -v vault >/dev/null && command -v micromamba >/dev/null; then
+    (install_from_conda vault vault) || say "Vault could not be installed"
+  fi
+}
+
 build_bench_m0() {
   build_firmware
   configure_tests

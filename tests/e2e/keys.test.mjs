@@ -95,7 +95,9 @@ for (const algorithm of ALGORITHMS) {
     assert.deepEqual([first.version, second.version], [1, 2]);
     assert.notEqual(second.publicKey, first.publicKey);
     assert.deepEqual(await succeeds(keys("GetKey", { name })), { key: second });
-    assert.deepEqual(await succeeds(keys("GetKey", { name, version: 1 })), { key: first });
+    assert.deepEqual(await succeeds(keys("GetKey", { name, version: 1 })), {
+      key: { ...first, currentVersion: 2 },
+    });
     assert.equal((await signWith(name)).keyVersion, 2);
     assert.deepEqual(await signWith(name, { keyVersion: 1 }), old);
 
@@ -214,7 +216,9 @@ test("a retry with a request ID changes nothing more", async () => {
     rotations.map(({ key }) => key.version),
     [2, 2, 2],
   );
-  assert.deepEqual(await succeeds(keys("CreateKey", request)), created);
+  assert.deepEqual(await succeeds(keys("CreateKey", request)), {
+    key: { ...created.key, currentVersion: 2 },
+  });
   await refused(
     keys("CreateKey", { ...request, name: "other" }),
     "invalid_argument",

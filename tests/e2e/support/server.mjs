@@ -57,6 +57,7 @@ export async function startServer({
     url,
     dataDir,
     adminToken,
+    pid: child.pid,
     log: () => log,
 
     /** Calls "KeyService/GetKey" or the like as Connect JSON. `token: null` sends none. */

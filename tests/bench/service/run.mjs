@@ -1,0 +1,91 @@
+// Measures curvetd beside Vault Transit, for scripts/bench.py. Both get the same load on loopback:
+// JSON over HTTP/1.1 with keep-alive and no TLS, 16 calls in flight, 32-byte messages, Ed25519.
+// curvetd checks the token and writes its signing log, as it always does.
+import { execFileSync } from "node:child_process";
+import { createPublicKey, randomBytes, verify } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { findVault, startCurvet, startVault } from "./servers.mjs";
+
+const IN_FLIGHT = 16;
+const ROUNDS = 2;
+const BATCH = 100;
+const TICK_NS = 1e9 / Number(execFileSync("getconf", ["CLK_TCK"]));
+
+const messages = Array.from({ length: BATCH }, () => randomBytes(32).toString("base64"));
+
+/** User and system time of all the process's threads, in nanoseconds. */
+function cpuTime({ pid }) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
+  return (Number(fields[11]) + Number(fields[12])) * TICK_NS;
+}
+
+const residentKib = ({ pid }) => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+
+/** Each message's signature, checked by OpenSSL. Ed25519 gives the same one every time. */
+async function checkedSignatures(server) {
+  const x = Buffer.from(server.publicKey, "base64").toString("base64url");
+  const key = createPublicKey({ key: { kty: "OKP", crv: "Ed25519", x }, format: "jwk" });
+  const signatures = await server.signBatch(messages);
+  messages.forEach((message, i) => {
+    if (!verify(null, Buffer.from(message, "base64"), key, Buffer.from(signatures[i], "base64"))) {
+      throw new Error("a signature does not verify");
+    }
+  });
+  return signatures;
+}
+
+/** The server's CPU time for each of `count` calls. `isRight(index)` makes one. */
+async function cpuPerCall(server, count, isRight) {
+  const started = cpuTime(server);
+  let next = 0;
+  const caller = async () => {
+    while (next < count) if (!(await isRight(next++))) throw new Error("a wrong signature");
+  };
+  await Promise.all(Array.from({ length: IN_FLIGHT }, caller));
+  return (cpuTime(server) - started) / count;
+}
+
+// In this order, so that memory is measured before any load. The counts make each round take many
+// clock ticks.
+const rows = {
+  "service/sign/idle_memory": {
+    unit: "KiB",
+    load: "one key",
+    measure: (server) => sleep(1000).then(() => residentKib(server)),
+  },
+  "service/sign/cpu": {
+    unit: "ns",
+    load: `JSON, ${IN_FLIGHT} in flight`,
+    async measure(server) {
+      const expected = await checkedSignatures(server);
+      const isRight = async (i) => (await server.sign(messages[i % BATCH])) === expected[i % BATCH];
+      return cpuPerCall(server, 12_000, isRight);
+    },
+  },
+  "service/sign/batch_cpu": {
+    unit: "ns",
+    load: `JSON, ${IN_FLIGHT} in flight, a signature`,
+    async measure(server) {
+      const expected = (await checkedSignatures(server)).join();
+      const isRight = async () => (await server.signBatch(messages)).join() === expected;
+      return (await cpuPerCall(server, 300, isRight)) / BATCH;
+    },
+  },
+};
+
+const chosen = Object.entries(rows).filter(([name]) => name.startsWith(process.argv[2] ?? ""));
+const vault = findVault();
+if (!vault) {
+  for (const [name] of chosen) console.error(`${name}: SKIPPED, as Vault is not installed`);
+} else if (chosen.length > 0) {
+  const servers = { ours: await startCurvet(), theirs: await startVault(vault.path) };
+  for (const [name, { unit, load, measure }] of chosen) {
+    const best = { ours: Infinity, theirs: Infinity };
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const side of ["ours", "theirs"]) best[side] = Math.min(best[side], await measure(servers[side]));
+    }
+    console.log(JSON.stringify({ name, unit, ...best, peer: `${vault.version} (${load})` }));
+  }
+  await Promise.all([servers.ours.stop(), servers.theirs.stop()]);
+}
