@@ -1,6 +1,7 @@
 # Messages only: the server and the CLI call through gRPC's generic API, and need no stubs.
 set(protos
   curvet/v1/admin.proto
+  curvet/v1/agreement.proto
   curvet/v1/bls.proto
   curvet/v1/curve.proto
   curvet/v1/device.proto

@@ -1,6 +1,7 @@
 add_subdirectory(base)
 add_subdirectory(store)
 add_subdirectory(access)
+add_subdirectory(formats)
 add_subdirectory(algorithms)
 add_subdirectory(keys)
 add_subdirectory(login)

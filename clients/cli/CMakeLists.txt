@@ -13,8 +13,10 @@ add_executable(curvet_cli
   io.cc
   jwt.cc
   key.cc
+  key_files.cc
   key_life_cycle.cc
   main.cc
+  message.cc
   oprf.cc
   password.cc
   signing.cc

@@ -59,13 +59,19 @@ std::string JsonOf(const google::protobuf::Message& message) {
 
 }  // namespace
 
-std::string ReadInput(const std::string& path) {
+InputFile OpenInput(const std::string& path) {
   static bool stdin_is_spent = false;
   if (path == "-" && std::exchange(stdin_is_spent, true)) {
     throw Failure("only one input can come from stdin");
   }
-  if (path == "-") return OrThrow(ReadStream(stdin, "stdin", kInputLimit));
-  return OrThrow(ReadFile(path, kInputLimit));
+  if (path == "-") return {stdin, [](FILE*) { return 0; }};
+  InputFile file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) throw Failure("cannot read " + path + ": " + std::generic_category().message(errno));
+  return file;
+}
+
+std::string ReadInput(const std::string& path) {
+  return OrThrow(ReadStream(OpenInput(path).get(), path == "-" ? "stdin" : path, kInputLimit));
 }
 
 std::vector<std::string> ReadMessages(const std::string& path, bool by_lines) {

@@ -1,7 +1,9 @@
 // Files, the terminal and encodings. A path of "-" is stdin or stdout. Errors throw Failure.
 #pragma once
 
+#include <cstdio>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,7 +18,11 @@ class Message;
 
 namespace curvet::cli {
 
-// The bytes as they are. Stdin can be read only once.
+// Stdin can be opened only once.
+using InputFile = std::unique_ptr<FILE, int (*)(FILE*)>;
+InputFile OpenInput(const std::string& path);
+
+// The bytes as they are.
 std::string ReadInput(const std::string& path);
 
 // Lists are sent in batches of this size.

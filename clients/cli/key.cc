@@ -12,7 +12,7 @@ struct Options {
   std::string name;
   std::string request_id;
   std::string algorithm;
-  std::string file = "-";
+  bool exportable = false;
 };
 
 Exit Create(const Context& context, const Options& options) {
@@ -20,16 +20,8 @@ Exit Create(const Context& context, const Options& options) {
   request.set_name(options.name);
   request.set_request_id(options.request_id);
   request.set_algorithm(options.algorithm.empty() ? "ed25519" : options.algorithm);
+  request.set_exportable(options.exportable);
   return CallAndShow<v1::CreateKeyResponse>(context, "CreateKey", request);
-}
-
-Exit Import(const Context& context, const Options& options) {
-  v1::ImportKeyRequest request;
-  request.set_name(options.name);
-  request.set_algorithm(options.algorithm);
-  request.set_request_id(options.request_id);
-  request.set_private_key(ReadInput(options.file));
-  return CallAndShow<v1::ImportKeyResponse>(context, "ImportKey", request);
 }
 
 Exit List(const Context& context) {
@@ -53,14 +45,10 @@ void AddKeyCommands(Command& root) {
       .Required("NAME", options->name, "The key's name")
       .Optional("--algorithm,-a", options->algorithm,
                 "Such as curve9767-schnorr; by default ed25519")
+      .Flag("--exportable", options->exportable, "Let the private key be exported, encrypted")
       .Optional("--request-id", options->request_id, "Makes the command safe to repeat")
       .Run([options](const Context& context) { return Create(context, *options); });
-  key.Add("import", "Store a private key that you have")
-      .Required("NAME", options->name, "The key's name")
-      .Optional("FILE", options->file, "The private key")
-      .Required("--algorithm,-a", options->algorithm, "Such as ed25519 or curve9767-schnorr")
-      .Optional("--request-id", options->request_id, "Makes the command safe to repeat")
-      .Run([options](const Context& context) { return Import(context, *options); });
+  AddKeyFileCommands(key);
   key.Add("list", "List the keys").Run(List);
   AddByName<v1::GetKeyRequest, v1::GetKeyResponse>(key.Add("show", "Show a key's public part"),
                                                    "GetKey");

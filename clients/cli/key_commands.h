@@ -29,7 +29,7 @@ inline std::string Describe(const v1::Key& key) {
             absl::FormatDuration(absl::Seconds(key.rotation_period().seconds())) + ", next " +
             FormatTime(key.next_rotation_time());
   }
-  return text + "\nstate:       " + StateOf(key) +
+  return text + "\nstate:       " + StateOf(key) + (key.exportable() ? ", exportable" : "") +
          "\ncreated:     " + FormatTime(key.create_time()) +
          "\npublic key:  " + Encode(key.public_key(), "base64");
 }
@@ -52,6 +52,7 @@ void AddByName(Command command, const std::string& method) {
   });
 }
 
+void AddKeyFileCommands(Command& key);
 void AddKeyLifeCycleCommands(Command& key);
 
 }  // namespace curvet::cli

@@ -21,7 +21,7 @@ struct KeyPair {
 };
 
 // kJws is the form that RFC 7515 takes: kCompact for ECDSA, and kDefault for the others.
-enum class SignatureFormat { kDefault, kDer, kCompact, kRecoverable, kJws };
+enum class SignatureFormat { kDefault, kDer, kCompact, kRecoverable, kJws, kUnknown };
 
 struct SignatureInput {
   std::string_view bytes;

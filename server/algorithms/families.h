@@ -14,10 +14,14 @@ struct Family {
   std::vector<UniformFormat> formats{};
 };
 
+Family AgreementFamily();
 Family BlsFamily();
 Family Curve9767Family();
 Family Ed25519Family();
 Family MapsFamily();
 Family OprfFamily();
+Family P256Family();
+Family RsaFamily();
+Family Secp256k1Family();
 
 }  // namespace curvet

@@ -9,11 +9,15 @@ namespace {
 struct Registry {
   Registry() {
     for (const Family& family : {
+             AgreementFamily(),
              BlsFamily(),
              Curve9767Family(),
              Ed25519Family(),
              MapsFamily(),
              OprfFamily(),
+             P256Family(),
+             RsaFamily(),
+             Secp256k1Family(),
          }) {
       for (const Algorithm* algorithm : family.algorithms)
         algorithms[algorithm->name()] = algorithm;
@@ -72,6 +76,7 @@ absl::StatusOr<const UniformFormat*> FindUniformFormat(std::string_view name) {
   return &found->second;
 }
 
+std::vector<const Algorithm*> AllAlgorithms() { return ValuesOf(GetRegistry().algorithms); }
 std::vector<Suite> AllSuites() { return ValuesOf(GetRegistry().suites); }
 std::vector<UniformFormat> AllUniformFormats() { return ValuesOf(GetRegistry().formats); }
 

@@ -1,6 +1,7 @@
 add_library(server_services STATIC
   access_service.cc
   admin_service.cc
+  agreement_service.cc
   bls_service.cc
   curve_service.cc
   device_service.cc

@@ -10,6 +10,7 @@
 namespace curvet {
 
 class Accounts;
+class Agreements;
 class Evaluations;
 class KeyManager;
 class PasswordChanges;
@@ -29,6 +30,7 @@ class Service {
 // Register it last: a token may have the actions of the methods that are in the table by then.
 std::unique_ptr<Service> NewAccessService(store::Store& store, const Limits& limits);
 std::unique_ptr<Service> NewAdminService(Accounts& accounts);
+std::unique_ptr<Service> NewAgreementService(const Agreements& agreements);
 std::unique_ptr<Service> NewBlsService(Signatures& signatures, const Limits& limits);
 std::unique_ptr<Service> NewCurveService(const Limits& limits);
 std::unique_ptr<Service> NewDeviceService(store::Store& store, const Sessions& sessions,

@@ -16,6 +16,7 @@ void SetKey(v1::Key* key, const KeyInfo& info) {
   key->set_public_key(info.public_key);
   SetTimestamp(key->mutable_create_time(), info.create_time);
   key->set_disabled(!info.enabled);
+  key->set_exportable(info.exportable);
   key->set_current_version(info.current_version);
   key->set_published_version(info.published_version);
   if (info.next_rotation_time != store::kNever) {
@@ -50,6 +51,15 @@ absl::StatusOr<Response> Reply(const absl::StatusOr<VersionInfo>& info) {
   return response;
 }
 
+absl::StatusOr<PublicKeyFormat> FormatNamed(std::string_view name) {
+  if (name.empty()) return PublicKeyFormat::kDefault;
+  if (name == "pem") return PublicKeyFormat::kPem;
+  if (name == "der") return PublicKeyFormat::kDer;
+  if (name == "jwk") return PublicKeyFormat::kJwk;
+  if (name == "raw") return PublicKeyFormat::kRaw;
+  return InvalidField("format", "must be pem, der, jwk or raw");
+}
+
 class KeyService final : public Service {
  public:
   KeyService(KeyManager& keys, const Limits& limits) : keys_(keys), max_page_(limits.page_items) {}
@@ -58,6 +68,8 @@ class KeyService final : public Service {
     table.Add("KeyService/CreateKey", Queue::kSlow, this, &KeyService::CreateKey);
     table.Add("KeyService/ImportKey", Queue::kSlow, this, &KeyService::ImportKey);
     table.Add("KeyService/GetKey", Queue::kSigning, this, &KeyService::GetKey);
+    table.Add("KeyService/ExportPublicKey", Queue::kSigning, this, &KeyService::ExportPublicKey);
+    table.Add("KeyService/ExportPrivateKey", Queue::kSlow, this, &KeyService::ExportPrivateKey);
     table.Add("KeyService/ListKeys", Queue::kSlow, this, &KeyService::ListKeys);
     table.Add("KeyService/RotateKey", Queue::kSlow, this, &KeyService::RotateKey);
     table.Add("KeyService/DisableKey", Queue::kSlow, this, &KeyService::DisableKey);
@@ -73,17 +85,37 @@ class KeyService final : public Service {
  private:
   absl::StatusOr<v1::CreateKeyResponse> CreateKey(const Caller& caller,
                                                   const v1::CreateKeyRequest& request) {
-    return Reply<v1::CreateKeyResponse>(
-        keys_.Create(caller, request.name(), request.algorithm(), request.request_id()));
+    return Reply<v1::CreateKeyResponse>(keys_.Create(caller, request.name(), request.algorithm(),
+                                                     request.request_id(), request.exportable()));
   }
 
   absl::StatusOr<v1::ImportKeyResponse> ImportKey(const Caller& caller,
                                                   const v1::ImportKeyRequest& request) {
-    if (!request.passphrase().empty()) {
-      return InvalidField("passphrase", "must be empty: only raw private keys can be imported");
-    }
     return Reply<v1::ImportKeyResponse>(keys_.Import(caller, request.name(), request.algorithm(),
-                                                     request.private_key(), request.request_id()));
+                                                     request.private_key(), request.request_id(),
+                                                     request.passphrase(), request.exportable()));
+  }
+
+  absl::StatusOr<v1::ExportPublicKeyResponse> ExportPublicKey(
+      const Caller& caller, const v1::ExportPublicKeyRequest& request) {
+    ASSIGN_OR_RETURN(const PublicKeyFormat format, FormatNamed(request.format()));
+    ASSIGN_OR_RETURN(const KeyFile file,
+                     keys_.ExportPublic(caller, request.name(), request.version(), format));
+    v1::ExportPublicKeyResponse response;
+    response.set_public_key(file.bytes);
+    response.set_version(file.version);
+    return response;
+  }
+
+  absl::StatusOr<v1::ExportPrivateKeyResponse> ExportPrivateKey(
+      const Caller& caller, const v1::ExportPrivateKeyRequest& request) {
+    ASSIGN_OR_RETURN(
+        const KeyFile file,
+        keys_.ExportPrivate(caller, request.name(), request.version(), request.passphrase()));
+    v1::ExportPrivateKeyResponse response;
+    response.set_private_key(file.bytes);
+    response.set_version(file.version);
+    return response;
   }
 
   absl::StatusOr<v1::GetKeyResponse> GetKey(const Caller& caller,

@@ -3,10 +3,12 @@
 #include <vector>
 
 #include "access/token_authenticator.h"
+#include "algorithms/rsa.h"
 #include "api/handlers.h"
 #include "base/log.h"
 #include "base/periodic.h"
 #include "devices/server_keys.h"
+#include "keys/agreements.h"
 #include "keys/evaluations.h"
 #include "keys/key_manager.h"
 #include "keys/signatures.h"
@@ -52,6 +54,8 @@ class AllServices final : public Services {
         password_changes_(store(), guesses_, config),
         password_login_(store(), state_.password_keys, guesses_, *state_.sessions, config) {
     services_.push_back(NewAdminService(accounts_));
+    services_.push_back(
+        NewAgreementService({store(), key_cache_, *state_.signing_log, config.limits}));
     services_.push_back(NewBlsService(signatures_, config.limits));
     services_.push_back(NewCurveService(config.limits));
     services_.push_back(NewDeviceService(store(), *state_.sessions, config.limits));
@@ -106,6 +110,7 @@ class AllServices final : public Services {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Services>> Services::Open(const Config& config) {
+  if (config.rsa_threads == 2) UseTwoThreadsForRsa();
   State state;
   ASSIGN_OR_RETURN(state.store, store::Store::Open(config));
   ASSIGN_OR_RETURN(state.signing_log, SigningLog::Open(store::SigningLogPath(config)));

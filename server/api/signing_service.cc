@@ -5,6 +5,7 @@
 #include "api/batch.h"
 #include "api/handlers.h"
 #include "api/verdict.h"
+#include "curvet/rsa.h"
 #include "curvet/v1/signing.pb.h"
 #include "keys/signatures.h"
 
@@ -14,16 +15,27 @@ namespace {
 // A batch is done in parts of this size, and may be cancelled between them.
 constexpr size_t kItemsAtATime = 128;
 
+SignatureFormat FormatNamed(std::string_view name) {
+  if (name.empty()) return SignatureFormat::kDefault;
+  if (name == "der") return SignatureFormat::kDer;
+  if (name == "compact") return SignatureFormat::kCompact;
+  return name == "recoverable" ? SignatureFormat::kRecoverable : SignatureFormat::kUnknown;
+}
+
 template <typename Request>
 KeyUse UseOf(const Request& request) {
   KeyUse use{request.key(), request.key_version(), std::nullopt};
   if (request.has_message()) use.input = {.bytes = request.message()};
   if (request.has_digest()) use.input = {.bytes = request.digest(), .is_digest = true};
+  if (use.input) use.input->format = FormatNamed(request.format());
   return use;
 }
 
 SignatureClaim ClaimOf(const v1::VerifyRequest& request) {
-  return {UseOf(request), request.signature(), request.algorithm(), request.public_key()};
+  KeyUse use = UseOf(request);
+  if (use.input) use.input->allow_high_s = request.allow_high_s();
+  if (use.input && request.any_salt_length()) use.input->pss_salt_size = CURVET_RSA_ANY_SALT;
+  return {use, request.signature(), request.algorithm(), request.public_key()};
 }
 
 auto GroupOf(const KeyUse& use) { return std::tie(use.key, use.key_version); }
@@ -41,6 +53,7 @@ absl::StatusOr<v1::VerifyResponse> ToResponse(const absl::StatusOr<Verification>
   RETURN_IF_ERROR(verification.status());
   auto response = VerdictResponse<v1::VerifyResponse>(verification->verdict);
   response.set_key_version(verification->key_version);
+  if (!verification->detail.empty()) response.set_detail(verification->detail);
   return response;
 }
 
@@ -79,6 +92,7 @@ class SigningService final : public Service {
     table.Add("SigningService/SignStream", Queue::kSigning, this, &SigningService::SignStream);
     table.Add("SigningService/SignJwt", Queue::kSigning, this, &SigningService::SignJwt);
     table.Add("SigningService/BatchVerify", Queue::kSigning, this, &SigningService::BatchVerify);
+    table.Add("SigningService/Explain", Queue::kSlow, this, &SigningService::Explain);
   }
 
  private:
@@ -110,6 +124,20 @@ class SigningService final : public Service {
                                             const v1::VerifyRequest& request) {
     const SignatureClaim claim = ClaimOf(request);
     return ToResponse(signatures_.Verify(caller, {&claim, 1}).front());
+  }
+
+  absl::StatusOr<v1::ExplainResponse> Explain(const Caller& caller,
+                                              const v1::ExplainRequest& request) {
+    v1::ExplainResponse response;
+    ASSIGN_OR_RETURN(*response.mutable_verdict(), Verify(caller, request.request()));
+    if (response.verdict().valid()) return response;
+    ASSIGN_OR_RETURN(const auto mix_ups, signatures_.Explain(caller, ClaimOf(request.request())));
+    for (const auto& [code, description] : mix_ups) {
+      v1::MixUp* mix_up = response.add_mix_ups();
+      mix_up->set_code(code);
+      mix_up->set_description(description);
+    }
+    return response;
   }
 
   absl::StatusOr<v1::BatchSignResponse> BatchSign(const Caller& caller,

@@ -1,8 +1,10 @@
 add_library(server_keys STATIC
+  agreements.cc
   evaluations.cc
   jwt.cc
   key_cache.cc
   key_checks.cc
+  key_export.cc
   key_life_cycle.cc
   key_manager.cc
   key_records.cc

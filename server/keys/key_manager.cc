@@ -28,32 +28,34 @@ absl::Status KeyManager::CheckName(const Caller& caller, std::string_view name) 
 
 absl::StatusOr<KeyInfo> KeyManager::Create(const Caller& caller, std::string_view name,
                                            std::string_view algorithm_name,
-                                           std::string_view request_id) {
+                                           std::string_view request_id, bool exportable) {
   RETURN_IF_ERROR(CheckName(caller, name));
   ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(algorithm_name));
   ASSIGN_OR_RETURN(const KeyPair pair, algorithm->Generate());
-  return Insert(caller, name, *algorithm, pair, Origin::kGenerated, request_id);
+  return Insert(caller, name, *algorithm, pair, Origin::kGenerated, exportable, request_id);
 }
 
 absl::StatusOr<KeyInfo> KeyManager::Import(const Caller& caller, std::string_view name,
                                            std::string_view algorithm_name,
                                            std::string_view private_key,
-                                           std::string_view request_id) {
+                                           std::string_view request_id, std::string_view passphrase,
+                                           bool exportable) {
   RETURN_IF_ERROR(CheckName(caller, name));
   RETURN_IF_ERROR(CheckLimit("private_key", private_key.size(), "imported_key_bytes",
                              limits_.imported_key_bytes));
   ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(algorithm_name));
-  ASSIGN_OR_RETURN(const KeyPair pair, algorithm->ImportRaw(private_key));
-  return Insert(caller, name, *algorithm, pair, Origin::kImported, request_id);
+  ASSIGN_OR_RETURN(const KeyPair pair, ReadKeyPair(*algorithm, private_key, passphrase, limits_));
+  return Insert(caller, name, *algorithm, pair, Origin::kImported, exportable, request_id);
 }
 
 absl::StatusOr<KeyInfo> KeyManager::Insert(const Caller& caller, std::string_view name,
                                            const Algorithm& algorithm, const KeyPair& pair,
-                                           Origin origin, std::string_view request_id) {
+                                           Origin origin, bool exportable,
+                                           std::string_view request_id) {
   const bool imported = origin == Origin::kImported;
   const std::string_view action = imported ? "key.import" : "key.create";
   const Secret content =
-      store::Encode({action, name, algorithm.name(), imported ? pair.public_key : ""});
+      store::Encode({action, name, algorithm.name(), imported ? pair.public_key : "", exportable});
   return AddVersionOnce(caller, name, request_id, content,
                         [&](Transaction& tx) -> absl::StatusOr<int64_t> {
                           ASSIGN_OR_RETURN(const auto existing, store::FindKey(tx, name));
@@ -64,11 +66,13 @@ absl::StatusOr<KeyInfo> KeyManager::Insert(const Caller& caller, std::string_vie
                                              : "a deleted key has that name until it is destroyed",
                                          "name");
                           }
-                          Audit(tx, caller, action, name, std::string(algorithm.name()));
+                          Audit(tx, caller, action, name,
+                                std::string(algorithm.name()) + (exportable ? ", exportable" : ""));
                           return AppendVersion(tx,
                                                {.name = std::string(name),
                                                 .id = RandomBytes(kKeyIdSize),
                                                 .algorithm = std::string(algorithm.name()),
+                                                .exportable = exportable,
                                                 .epoch = tx.epoch,
                                                 .create_time = tx.now()},
                                                pair, imported);

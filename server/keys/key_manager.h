@@ -7,6 +7,7 @@
 
 #include "access/caller.h"
 #include "algorithms/algorithm.h"
+#include "algorithms/key_files.h"
 #include "base/config.h"
 #include "store/store.h"
 
@@ -25,6 +26,12 @@ struct KeyInfo {
   absl::Duration rotation_period;  // zero for none
   absl::Time next_rotation_time;
   absl::Time destroy_time;
+  bool exportable = false;
+};
+
+struct KeyFile {
+  std::string bytes;
+  uint32_t version = 0;
 };
 
 struct VersionInfo {
@@ -44,10 +51,12 @@ class KeyManager {
   KeyManager(store::Store& store, const Limits& limits) : store_(store), limits_(limits) {}
 
   absl::StatusOr<KeyInfo> Create(const Caller& caller, std::string_view name,
-                                 std::string_view algorithm, std::string_view request_id);
+                                 std::string_view algorithm, std::string_view request_id,
+                                 bool exportable = false);
   absl::StatusOr<KeyInfo> Import(const Caller& caller, std::string_view name,
                                  std::string_view algorithm, std::string_view private_key,
-                                 std::string_view request_id);
+                                 std::string_view request_id, std::string_view passphrase = "",
+                                 bool exportable = false);
   absl::StatusOr<KeyInfo> Rotate(const Caller& caller, std::string_view name,
                                  std::string_view request_id,
                                  Rotation rotation = Rotation::kActivate);
@@ -61,6 +70,10 @@ class KeyManager {
 
   // `version` 0 is the current one.
   absl::StatusOr<KeyInfo> Get(const Caller& caller, std::string_view name, uint32_t version);
+  absl::StatusOr<KeyFile> ExportPublic(const Caller& caller, std::string_view name,
+                                       uint32_t version, PublicKeyFormat format);
+  absl::StatusOr<KeyFile> ExportPrivate(const Caller& caller, std::string_view name,
+                                        uint32_t version, std::string_view passphrase);
   // Up to `count` of the caller's keys whose names come after `after`, in bytewise order.
   absl::StatusOr<std::vector<KeyInfo>> List(const Caller& caller, std::string_view after,
                                             uint32_t count);
@@ -77,7 +90,7 @@ class KeyManager {
   absl::Status CheckName(const Caller& caller, std::string_view name) const;
   absl::StatusOr<KeyInfo> Insert(const Caller& caller, std::string_view name,
                                  const Algorithm& algorithm, const KeyPair& pair, Origin origin,
-                                 std::string_view request_id);
+                                 bool exportable, std::string_view request_id);
   // Runs `change`, which returns the version that it added, once for each `request_id`.
   absl::StatusOr<KeyInfo> AddVersionOnce(
       const Caller& caller, std::string_view name, std::string_view request_id,

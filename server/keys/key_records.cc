@@ -19,7 +19,8 @@ absl::StatusOr<KeyInfo> Describe(Transaction& tx, const store::Key& key, int64_t
       .published_version = static_cast<uint32_t>(HasPublishedVersion(key) ? key.latest_version : 0),
       .rotation_period = absl::Milliseconds(key.rotation_period_ms),
       .next_rotation_time = key.next_rotation_time,
-      .destroy_time = key.destroy_time};
+      .destroy_time = key.destroy_time,
+      .exportable = key.exportable};
 }
 
 absl::StatusOr<int64_t> AppendVersion(Transaction& tx, store::Key key, const KeyPair& pair,

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "algorithms/bls.h"
+#include "algorithms/key_files.h"
 #include "base/errors.h"
 
 namespace curvet {
@@ -45,6 +46,10 @@ absl::Status Signatures::CheckInput(const Algorithm& algorithm,
   if (algorithm.signature_scheme() == nullptr) return WrongPurpose(algorithm, "signatures");
   const SignatureScheme& scheme = *algorithm.signature_scheme();
   if (!input) return MissingInput();
+  if (!scheme.HasFormat(input->format)) {
+    return InvalidField("format",
+                        "must be empty, or for ECDSA der, compact or (on secp256k1) recoverable");
+  }
   if (!input->is_digest) {
     return CheckLimit("message", input->bytes.size(), "message_bytes", limits_.message_bytes);
   }
@@ -132,7 +137,14 @@ absl::StatusOr<Signatures::Attempt> Signatures::FirstAttempt(const Caller& calle
   ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(claim.algorithm));
   RETURN_IF_ERROR(CheckInput(*algorithm, use.input));
   const SignatureScheme* scheme = algorithm->signature_scheme();
-  return Attempt{index, scheme, scheme->NewVerifier(claim.public_key), {}};
+  RETURN_IF_ERROR(CheckLimit("public_key", claim.public_key.size(), "imported_key_bytes",
+                             limits_.imported_key_bytes));
+  const auto public_key = ReadPublicKey(*algorithm, claim.public_key, "public_key");
+  return Attempt{index,
+                 scheme,
+                 scheme->NewVerifier(public_key.value_or("")),
+                 {},
+                 std::string(public_key.status().message())};
 }
 
 std::vector<absl::StatusOr<Verification>> Signatures::Verify(
@@ -161,12 +173,13 @@ std::vector<absl::StatusOr<Verification>> Signatures::Verify(
 
       std::vector<Attempt> retries;
       for (size_t i = 0; i < attempts.size(); i++) {
-        auto& [claim, unused, verifier, stored] = attempts[i];
+        auto& [claim, unused, verifier, stored, detail] = attempts[i];
         if (verdicts[i] == Verdict::kValid) {
           results[claim] = Verification{Verdict::kValid, stored.key ? stored.version->number() : 0};
           continue;
         }
-        if (first_round) results[claim] = Verification{verdicts[i]};
+        if (first_round || verdicts[i] == Verdict::kHighS)
+          results[claim] = Verification{verdicts[i], 0, detail};
         if (!stored.key || claims[claim].use.key_version != 0) continue;
         stored.version = NextVersion(stored);
         if (stored.version == nullptr || results[claim]->verdict != Verdict::kMismatch) continue;
@@ -177,6 +190,31 @@ std::vector<absl::StatusOr<Verification>> Signatures::Verify(
     }
   }
   return results;
+}
+
+absl::StatusOr<std::vector<MixUp>> Signatures::Explain(const Caller& caller,
+                                                       const SignatureClaim& claim) {
+  constexpr int kVersionsToTry = 4;
+  const KeyUse& use = claim.use;
+  if (use.key.empty()) {
+    ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(claim.algorithm));
+    return FindMixUps(*algorithm, claim.public_key, *use.input, claim.signature);
+  }
+  SignatureClaim any_version = claim;
+  any_version.use.key_version = 0;
+  const absl::StatusOr<Verification> other = Verify(caller, {&any_version, 1}).front();
+  if (other.ok() && other->verdict == Verdict::kValid) {
+    return std::vector<MixUp>{
+        {"OTHER_KEY_VERSION", "it was signed by version " + std::to_string(other->key_version)}};
+  }
+  ASSIGN_OR_RETURN(FoundKey found, Find(caller, use));
+  std::vector<MixUp> mix_ups;
+  for (int i = 0; i < kVersionsToTry && found.version != nullptr && mix_ups.empty(); i++) {
+    mix_ups =
+        FindMixUps(*found.key->algorithm, found.version->public_key(), *use.input, claim.signature);
+    found.version = use.key_version == 0 ? NextVersion(found) : nullptr;
+  }
+  return mix_ups;
 }
 
 }  // namespace curvet

@@ -9,6 +9,7 @@
 
 #include "access/caller.h"
 #include "algorithms/algorithm.h"
+#include "algorithms/mix_ups.h"
 #include "base/config.h"
 #include "keys/key_cache.h"
 #include "keys/signing_log.h"
@@ -51,6 +52,7 @@ struct JwtOrder {
 struct Verification {
   Verdict verdict = Verdict::kMismatch;
   uint32_t key_version = 0;  // of the stored key that verified it
+  std::string detail{};      // what is wrong with a given public key
 };
 
 // Signs and verifies. With cached keys it reads no database.
@@ -75,6 +77,9 @@ class Signatures {
   std::vector<absl::StatusOr<Verification>> Verify(const Caller& caller,
                                                    std::span<const SignatureClaim> claims);
 
+  // For a claim that Verify took, and found not valid.
+  absl::StatusOr<std::vector<MixUp>> Explain(const Caller& caller, const SignatureClaim& claim);
+
  private:
   // A key that a claim is about to be tried under.
   struct Attempt {
@@ -82,6 +87,7 @@ class Signatures {
     const SignatureScheme* scheme;
     std::shared_ptr<const Verifier> verifier;
     FoundKey stored;  // empty for a given public key
+    std::string detail{};
   };
 
   absl::StatusOr<FoundKey> Find(const Caller& caller, const KeyUse& use);

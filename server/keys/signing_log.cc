@@ -52,13 +52,13 @@ absl::Status SigningLog::Reopen() {
   return absl::OkStatus();
 }
 
-void SigningLog::Format(std::string& lines, const Entry& entry) {
+void SigningLog::Format(std::string& lines, const Entry& entry, const char* hash_name) {
   std::string hash(CURVET_SHA256_SIZE, '\0');
   curvet_sha256(Out(hash), In(entry.signature), entry.signature.size());
   absl::StrAppend(&lines, R"({"time":")",
                   absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", entry.time, absl::UTCTimeZone()),
                   R"(","actor":)", JsonString(entry.actor), R"(,"key":)", JsonString(entry.key),
-                  R"(,"key_version":)", entry.key_version, R"(,"signature_sha256":")",
+                  R"(,"key_version":)", entry.key_version, ",\"", hash_name, R"(":")",
                   absl::BytesToHexString(hash), "\"}\n");
 }
 

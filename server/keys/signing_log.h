@@ -26,7 +26,9 @@ class SigningLog {
   static absl::StatusOr<std::unique_ptr<SigningLog>> Open(const std::filesystem::path& path);
   ~SigningLog();
 
-  static void Format(std::string& lines, const Entry& entry);
+  // `hash_name` is for an entry whose `signature` is another value.
+  static void Format(std::string& lines, const Entry& entry,
+                     const char* hash_name = "signature_sha256");
 
   // Fails with UNAVAILABLE (AUDIT_UNAVAILABLE) if the write fails, or the last Sync did.
   absl::Status Append(std::string_view lines);

@@ -1,0 +1,95 @@
+// curvet key import, curvet key export
+#include <unistd.h>
+
+#include "failure.h"
+#include "key_commands.h"
+
+namespace curvet::cli {
+namespace {
+
+struct Options {
+  std::string name, algorithm, request_id;
+  std::string file = "-", out = "-", format, passphrase_file;
+  uint32_t version = 0;
+  bool exportable = false, is_private = false;
+};
+
+Exit Import(const Context& context, const Options& options) {
+  v1::ImportKeyRequest request;
+  request.set_name(options.name);
+  request.set_algorithm(options.algorithm);
+  request.set_request_id(options.request_id);
+  request.set_exportable(options.exportable);
+  request.set_private_key(ReadInput(options.file));
+  if (options.passphrase_file.empty()) {
+    try {
+      return CallAndShow<v1::ImportKeyResponse>(context, "ImportKey", request);
+    } catch (const Failure& failure) {
+      if (failure.reason != "PASSPHRASE_REQUIRED") throw;
+      if (options.file == "-" || !isatty(STDIN_FILENO)) {
+        throw Failure("the key is encrypted; give --passphrase-file", failure.reason);
+      }
+    }
+  }
+  request.set_passphrase(ReadSecretLine(options.passphrase_file, "passphrase", false));
+  return CallAndShow<v1::ImportKeyResponse>(context, "ImportKey", request);
+}
+
+Exit ExportPrivate(const Context& context, const Options& options) {
+  if (!options.format.empty()) throw Failure("--format is only for public keys", "BAD_USAGE");
+  v1::ExportPrivateKeyRequest request;
+  request.set_name(options.name);
+  request.set_version(options.version);
+  request.set_passphrase(ReadSecretLine(options.passphrase_file, "new passphrase", true));
+  auto response =
+      context.client.Call<v1::ExportPrivateKeyResponse>("KeyService/ExportPrivateKey", request);
+  if (options.out != "-") WriteOutput(options.out, response.private_key(), /*is_secret=*/true);
+  Print(context, response, options.out == "-" ? response.private_key() : "");
+  return Exit::kOk;
+}
+
+Exit Export(const Context& context, const Options& options) {
+  if (options.is_private) return ExportPrivate(context, options);
+  if (!options.passphrase_file.empty()) {
+    throw Failure("--passphrase-file is only for --private", "BAD_USAGE");
+  }
+  const bool as_text = options.format == "hex" || options.format == "base64";
+  v1::ExportPublicKeyRequest request;
+  request.set_name(options.name);
+  request.set_version(options.version);
+  request.set_format(as_text ? "raw" : options.format);
+  auto response =
+      context.client.Call<v1::ExportPublicKeyResponse>("KeyService/ExportPublicKey", request);
+  std::string file = response.public_key();
+  if (as_text || (options.format.empty() && !file.starts_with("-----BEGIN"))) {
+    file = Encode(file, as_text ? options.format : "base64");
+  }
+  WriteValue(context, response, options.out, file);
+  return Exit::kOk;
+}
+
+}  // namespace
+
+void AddKeyFileCommands(Command& key) {
+  auto options = std::make_shared<Options>();
+  key.Add("import", "Store a private key that you have")
+      .Required("NAME", options->name, "The key's name")
+      .Optional("FILE", options->file, "PEM, DER, JWK, OpenSSH, a keystore, base64, hex or raw")
+      .Required("--algorithm,-a", options->algorithm, "Such as ed25519 or rsa-pss-2048-sha256")
+      .Optional("--passphrase-file", options->passphrase_file,
+                "For an encrypted key; a terminal is asked instead")
+      .Flag("--exportable", options->exportable, "Let the private key be exported, encrypted")
+      .Optional("--request-id", options->request_id, "Makes the command safe to repeat")
+      .Run([options](const Context& context) { return Import(context, *options); });
+  key.Add("export", "Write a public key, or an exportable private key")
+      .Required("NAME", options->name, "The key's name")
+      .Optional("--key-version", options->version, "0 is the current one")
+      .Choice("--format", options->format, {"pem", "der", "jwk", "raw", "hex", "base64"},
+              "By default pem, or base64 where the algorithm has no PEM")
+      .Flag("--private", options->is_private, "Write the private key, encrypted")
+      .Optional("--passphrase-file", options->passphrase_file, "By default a prompt, or stdin")
+      .Optional("--out,-o", options->out, "Where the key goes")
+      .Run([options](const Context& context) { return Export(context, *options); });
+}
+
+}  // namespace curvet::cli

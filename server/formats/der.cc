@@ -1,0 +1,161 @@
+#include "formats/der.h"
+
+#include <openssl/pkcs12.h>
+#include <openssl/x509.h>
+
+#include "base/errors.h"
+#include "formats/passphrase.h"
+
+namespace curvet::formats {
+namespace {
+
+using namespace std::string_view_literals;
+using Pkcs8 = Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free>;
+
+std::string_view ViewOf(const ASN1_STRING* string) {
+  return {reinterpret_cast<const char*>(ASN1_STRING_get0_data(string)),
+          static_cast<size_t>(ASN1_STRING_length(string))};
+}
+
+// The contents of the parameters of `algorithm`; empty unless they are of that ASN.1 type.
+std::string_view ParametersOf(const X509_ALGOR& algorithm, int type = V_ASN1_SEQUENCE) {
+  if (algorithm.parameter == nullptr || algorithm.parameter->type != type) return "";
+  return ViewOf(algorithm.parameter->value.asn1_string);
+}
+
+// A number that does not fit is over every limit.
+uint64_t NumberOf(const ASN1_INTEGER* integer) {
+  uint64_t number = 0;
+  return ASN1_INTEGER_get_uint64(&number, integer) ? number : UINT64_MAX;
+}
+
+// OpenSSL's own PKCS #8 code refuses scrypt above 32 MiB.
+absl::StatusOr<Secret> DecryptWithScrypt(const PBE2PARAM& scheme, std::string_view ciphertext,
+                                         const Passphrase& passphrase) {
+  const auto kdf = FromDer<SCRYPT_PARAMS_free>(d2i_SCRYPT_PARAMS, ParametersOf(*scheme.keyfunc));
+  const EVP_CIPHER* cipher = EVP_get_cipherbyobj(scheme.encryption->algorithm);
+  if (!kdf || cipher == nullptr) return UnknownEncryption();
+  const ScryptCost cost{NumberOf(kdf->costParameter), NumberOf(kdf->blockSize),
+                        NumberOf(kdf->parallelizationParameter)};
+  ASSIGN_OR_RETURN(const Secret key,
+                   Scrypt(passphrase, ViewOf(kdf->salt), cost, EVP_CIPHER_get_key_length(cipher)));
+  return Decrypt(cipher, key, ParametersOf(*scheme.encryption, V_ASN1_OCTET_STRING), ciphertext);
+}
+
+absl::StatusOr<Secret> DecryptPkcs8(const X509_SIG& encrypted, const Passphrase& passphrase) {
+  RETURN_IF_ERROR(RequirePassphrase(passphrase));
+  const X509_ALGOR* algorithm = nullptr;
+  const ASN1_OCTET_STRING* ciphertext = nullptr;
+  X509_SIG_get0(&encrypted, &algorithm, &ciphertext);
+
+  uint64_t rounds = 0;
+  if (OBJ_obj2nid(algorithm->algorithm) != NID_pbes2) {
+    const auto scheme = FromDer<PBEPARAM_free>(d2i_PBEPARAM, ParametersOf(*algorithm));
+    if (scheme) rounds = NumberOf(scheme->iter);
+  } else if (const auto scheme = FromDer<PBE2PARAM_free>(d2i_PBE2PARAM, ParametersOf(*algorithm))) {
+    const int kdf_id = OBJ_obj2nid(scheme->keyfunc->algorithm);
+    if (kdf_id == NID_id_scrypt) return DecryptWithScrypt(*scheme, ViewOf(ciphertext), passphrase);
+    const auto kdf = FromDer<PBKDF2PARAM_free>(d2i_PBKDF2PARAM, ParametersOf(*scheme->keyfunc));
+    if (kdf_id == NID_id_pbkdf2 && kdf) rounds = NumberOf(kdf->iter);
+  }
+  RETURN_IF_ERROR(CheckPbkdf2Rounds(rounds, passphrase.limits));
+
+  const Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context(EVP_CIPHER_CTX_new());
+  if (!context || !EVP_PBE_CipherInit(algorithm->algorithm, passphrase.text.data(),
+                                      SizeOf(passphrase.text), algorithm->parameter, context.get(),
+                                      /*en_de=*/0)) {
+    return UnknownEncryption();
+  }
+  return FinishDecrypting(*context, ViewOf(ciphertext));
+}
+
+// RFC 5958's second version, which carries the public key, and which OpenSSL 3.0 cannot read.
+std::optional<Key> ReadEd25519Version2(std::string_view der) {
+  constexpr auto kHead = "\x02\x01\x01\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20"sv;
+  constexpr size_t kSize = 32, kSeedAt = 2 + kHead.size();
+  if (der.size() < kSeedAt + kSize || !der.substr(2).starts_with(kHead)) return std::nullopt;
+  const std::string_view rest = der.substr(kSeedAt + kSize);
+  return Key{
+      .type = KeyType::kEd25519,
+      .private_key = Secret(der.substr(kSeedAt, kSize)),
+      .public_key = std::string(rest.size() > kSize ? rest.substr(rest.size() - kSize) : "")};
+}
+
+// RFC 5480: id-ecPublicKey, the curve's identifier, and the start of the BIT STRING.
+std::string_view HeadBeforePoint(KeyType type) {
+  return type == KeyType::kP256 ? "\x30\x59\x30\x13\x06\x07\x2a\x86\x48\xce\x3d\x02\x01"
+                                  "\x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07\x03\x42\x00"sv
+                                : "\x30\x56\x30\x10\x06\x07\x2a\x86\x48\xce\x3d\x02\x01"
+                                  "\x06\x05\x2b\x81\x04\x00\x0a\x03\x42\x00"sv;
+}
+
+absl::StatusOr<std::optional<Key>> Found(const Pkey& pkey, Part part) {
+  if (!pkey) return std::nullopt;
+  return FromPkey(*pkey, part);
+}
+
+absl::StatusOr<std::optional<Key>> ReadPlainPrivateDer(std::string_view der) {
+  if (std::optional<Key> key = ReadEd25519Version2(der)) return key;
+  return Found(FromDer<EVP_PKEY_free>(d2i_AutoPrivateKey, der), Part::kPrivate);
+}
+
+}  // namespace
+
+bool IsDerSequence(std::string_view bytes) {
+  if (bytes.size() < 4 || bytes[0] != (V_ASN1_CONSTRUCTED | V_ASN1_SEQUENCE)) return false;
+  const uint8_t* in = In(bytes);
+  if (in[1] == 0x81) return bytes.size() == 3U + in[2];
+  if (in[1] == 0x82) return bytes.size() == 4U + (in[2] << 8 | in[3]);
+  // Hex may start with "0" and its own length, but a key's first member has a byte below space.
+  return in[1] < 0x80 && bytes.size() == 2U + in[1] && in[3] < ' ';
+}
+
+absl::StatusOr<std::optional<Key>> ReadPrivateDer(std::string_view der,
+                                                  const Passphrase& passphrase) {
+  const auto encrypted = FromDer<X509_SIG_free>(d2i_X509_SIG, der);
+  if (!encrypted) return ReadPlainPrivateDer(der);
+  ASSIGN_OR_RETURN(const Secret plain, DecryptPkcs8(*encrypted, passphrase));
+  ASSIGN_OR_RETURN(std::optional<Key> key, ReadPlainPrivateDer(plain));
+  if (!key) return WrongPassphrase();  // the padding was right by chance
+  key->was_encrypted = true;
+  return key;
+}
+
+absl::StatusOr<std::optional<Key>> ReadPublicDer(std::string_view der) {
+  Pkey pkey = FromDer<EVP_PKEY_free>(d2i_PUBKEY, der);
+  if (const auto certificate = pkey ? nullptr : FromDer<X509_free>(d2i_X509, der)) {
+    pkey.reset(X509_get_pubkey(certificate.get()));
+  }
+  const uint8_t* cursor = In(der);
+  if (!pkey) pkey.reset(d2i_PublicKey(EVP_PKEY_RSA, nullptr, &cursor, SizeOf(der)));
+  return Found(pkey, Part::kPublic);
+}
+
+std::string WriteSubjectPublicKeyInfo(const Key& key) {
+  return std::string(ToDer(i2d_PUBKEY, ToPkey(key).get()));
+}
+
+std::string WrapPoint(KeyType type, std::string_view point) {
+  return std::string(HeadBeforePoint(type)).append(point);
+}
+
+std::string_view PointIn(KeyType type, std::string_view der) {
+  const std::string_view head = HeadBeforePoint(type);
+  if (der.size() != head.size() + 1 + 2 * kScalarSize || !der.starts_with(head)) return "";
+  return der.substr(head.size());
+}
+
+absl::StatusOr<Secret> WriteEncryptedPkcs8(const Key& key, std::string_view passphrase) {
+  constexpr int kSaltSize = 16;
+  const Pkey pkey = ToPkey(key);
+  const Pkcs8 plain(pkey ? EVP_PKEY2PKCS8(pkey.get()) : nullptr);
+  if (!plain) return OpenSslFailure();
+  const Owned<X509_SIG, X509_SIG_free> encrypted(
+      PKCS8_encrypt(NID_hmacWithSHA256, EVP_aes_256_cbc(), passphrase.data(), SizeOf(passphrase),
+                    nullptr, kSaltSize, kExportRounds, plain.get()));
+  Secret der = ToDer(i2d_X509_SIG, encrypted.get());
+  if (der.empty()) return OpenSslFailure();
+  return der;
+}
+
+}  // namespace curvet::formats

@@ -1,0 +1,120 @@
+#include "formats/encodings.h"
+
+#include <sodium.h>
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+#include "common/text.h"
+
+namespace curvet::formats {
+namespace {
+
+Secret HexDigits(std::string_view text) {
+  Secret digits(text);
+  std::erase_if(digits, [](char c) { return c == ':' || absl::ascii_isspace(c); });
+  if (digits.starts_with("0x") || digits.starts_with("0X")) digits.erase(0, 2);
+  return digits;
+}
+
+Secret Taken(std::string text) {
+  Secret secret(text);
+  curvet_wipe(text.data(), text.size());
+  return secret;
+}
+
+}  // namespace
+
+Secret PlainText(std::string_view bytes) {
+  Secret text = Taken(NormalizeText(bytes));
+  // NUL is what remains of UTF-16 without its mark, and 1A ends a file under DOS.
+  std::erase_if(text, [](char c) { return c == '\0' || c == '\x1a'; });
+  return Taken(absl::StrReplaceAll({text.data(), text.size()}, {{"\ufeff", ""},
+                                                                {"\u200b", ""},
+                                                                {"\u00a0", " "},
+                                                                {"\u2018", "'"},
+                                                                {"\u2019", "'"},
+                                                                {"\u201c", "\""},
+                                                                {"\u201d", "\""}}));
+}
+
+Secret Unescaped(std::string_view text) {
+  Secret plain;
+  bool escaped = false;
+  for (const char c : text) {
+    if (c != '\\') plain.push_back(escaped && (c == 'n' || c == 'r' || c == 't') ? '\n' : c);
+    escaped = c == '\\';
+  }
+  return plain;
+}
+
+std::vector<std::string_view> Split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    const size_t size = std::min(text.find_first_of(separators), text.size());
+    if (size > 0) parts.push_back(text.substr(0, size));
+    text.remove_prefix(std::min(size + 1, text.size()));
+  }
+  return parts;
+}
+
+Secret BareValue(std::string_view text) {
+  const Secret unescaped = Unescaped(text);
+  Secret lines;
+  for (const std::string_view line : Split(unescaped, "\n")) {
+    if (!Trim(line).starts_with('#')) lines.append(line).push_back('\n');
+  }
+  std::string_view value = Trim(lines);
+  // No name is as long as a key, so the padding of base64 is never taken for the end of one.
+  constexpr size_t kLongestName = 40;
+  const size_t name_end = std::min(value.find('='), value.find(": "));
+  if (name_end <= kLongestName) value = Trim(value.substr(name_end + 1));
+  if (value.size() >= 2 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0]) {
+    value = value.substr(1, value.size() - 2);
+  }
+  return Secret(value);
+}
+
+std::optional<Secret> FromHex(std::string_view text) {
+  const Secret digits = HexDigits(text);
+  Secret bytes(digits.size() / 2, '\0');
+  if (bytes.empty() || sodium_hex2bin(Out(bytes), bytes.size(), digits.data(), digits.size(),
+                                      nullptr, nullptr, nullptr) != 0) {
+    return std::nullopt;
+  }
+  return bytes;
+}
+
+std::optional<Secret> FromBase64(std::string_view text) {
+  Secret digits(text);
+  std::erase_if(digits, absl::ascii_isspace);
+  // Some builds of libsodium take bytes above 127 for digits.
+  if (!std::ranges::all_of(digits, absl::ascii_isascii)) return std::nullopt;
+  digits.erase(digits.find_last_not_of('=') + 1);
+  for (const int variant :
+       {sodium_base64_VARIANT_ORIGINAL_NO_PADDING, sodium_base64_VARIANT_URLSAFE_NO_PADDING}) {
+    Secret bytes(digits.size(), '\0');
+    size_t size = 0;
+    if (sodium_base642bin(Out(bytes), bytes.size(), digits.data(), digits.size(), nullptr, &size,
+                          nullptr, variant) == 0 &&
+        size > 0) {
+      bytes.resize(size);
+      return bytes;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Secret> FromHexOrBase64(std::string_view text) {
+  return std::ranges::all_of(HexDigits(text), absl::ascii_isxdigit) ? FromHex(text)
+                                                                    : FromBase64(text);
+}
+
+std::optional<Secret> Padded(std::string_view integer, size_t size) {
+  while (integer.size() > size && integer.front() == '\0') integer.remove_prefix(1);
+  if (integer.size() > size) return std::nullopt;
+  return Secret(size - integer.size(), '\0').append(integer);
+}
+
+}  // namespace curvet::formats

@@ -1,0 +1,34 @@
+// Text around and inside key files.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/byte_strings.h"
+
+namespace curvet::formats {
+
+// UTF-8 with LF line ends, from UTF-8 or UTF-16, without the invisible characters and curly quotes
+// that editors and web pages leave.
+Secret PlainText(std::string_view bytes);
+
+// With the escapes of a JSON or shell string undone, however often they were applied.
+Secret Unescaped(std::string_view text);
+
+// The parts that are not empty.
+std::vector<std::string_view> Split(std::string_view text, std::string_view separators);
+
+// Without comment lines, a `NAME=` or `name: ` in front, and quotes around.
+Secret BareValue(std::string_view text);
+
+// Each skips white space. Hex may have 0x and colons; base64 may have either alphabet, and may lack
+// its padding. Text of only hex digits is never read as base64.
+std::optional<Secret> FromHex(std::string_view text);
+std::optional<Secret> FromBase64(std::string_view text);
+std::optional<Secret> FromHexOrBase64(std::string_view text);
+
+// A big-endian integer in exactly `size` bytes, if it fits.
+std::optional<Secret> Padded(std::string_view integer, size_t size);
+
+}  // namespace curvet::formats

@@ -1,0 +1,148 @@
+#include "formats/key_file.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "base/errors.h"
+#include "common/text.h"
+#include "formats/der.h"
+#include "formats/encodings.h"
+#include "formats/json_keys.h"
+#include "formats/openssh.h"
+#include "formats/pem.h"
+
+namespace curvet::formats {
+namespace {
+
+constexpr size_t kRawKeySize = 32;
+constexpr size_t kLongestBareKey = kRawKeySize + 2;  // with a line end; no text form is so short
+constexpr size_t kLongestRawKey = 96;
+constexpr int kMostWrappings = 2;  // such as base64 of a file of hex
+
+// Null when a public key is wanted.
+using Wanted = const Passphrase*;
+
+Part PartOf(Wanted wanted) { return wanted != nullptr ? Part::kPrivate : Part::kPublic; }
+
+absl::StatusOr<Key> ReadBlock(const PemBlock& block, Wanted wanted) {
+  if (!block.bytes) return Fault("has a PEM block that is cut short, or is not base64");
+  if (block.label == "OPENSSH PRIVATE KEY") return ReadOpenSshPrivateKey(*block.bytes, *wanted);
+  Secret der = *block.bytes;
+  if (!block.dek_info.empty() && wanted != nullptr) {
+    ASSIGN_OR_RETURN(der, DecryptPemBlock(block, *wanted));
+  }
+  ASSIGN_OR_RETURN(std::optional<Key> key,
+                   wanted != nullptr ? ReadPrivateDer(der, *wanted) : ReadPublicDer(der));
+  if (!key && !block.dek_info.empty()) return WrongPassphrase();
+  if (!key) return Fault("has a PEM block that is damaged, or of a kind that is not read");
+  key->was_encrypted |= !block.dek_info.empty();
+  return *std::move(key);
+}
+
+absl::StatusOr<Key> ReadPem(const std::vector<PemBlock>& blocks, Wanted wanted) {
+  const auto labelled = [&](std::string_view ending) {
+    std::vector<const PemBlock*> found;
+    for (const PemBlock& block : blocks) {
+      const bool repeats = !found.empty() && found.front()->bytes == block.bytes;
+      if (block.label.ends_with(ending) && !repeats) found.push_back(&block);
+    }
+    return found;
+  };
+  const auto private_keys = labelled("PRIVATE KEY");
+  auto public_keys = labelled("PUBLIC KEY");
+  if (public_keys.empty()) public_keys = labelled("CERTIFICATE");
+
+  const auto& keys = wanted != nullptr ? private_keys : public_keys;
+  if (keys.size() > 1) return SeveralKeys(PartOf(wanted));
+  if (keys.size() == 1) return ReadBlock(*keys.front(), wanted);
+  if (private_keys.empty() && public_keys.empty()) return Fault("has PEM blocks, but no key");
+  return WrongPart(PartOf(wanted));
+}
+
+absl::StatusOr<Key> ReadBinary(std::string_view bytes, Wanted wanted) {
+  if (IsDerSequence(bytes)) {
+    ASSIGN_OR_RETURN(std::optional<Key> key,
+                     wanted != nullptr ? ReadPrivateDer(bytes, *wanted) : ReadPublicDer(bytes));
+    if (key) return *std::move(key);
+    if (wanted != nullptr && ReadPublicDer(bytes).value_or(std::nullopt)) {
+      return WrongPart(Part::kPrivate);
+    }
+  }
+  if (wanted == nullptr) return Key{.public_key = std::string(bytes)};
+  if (bytes.starts_with(kOpenSshMagic)) return ReadOpenSshPrivateKey(bytes, *wanted);
+  return Key{.private_key = Secret(bytes)};
+}
+
+absl::StatusOr<Key> Read(std::string_view bytes, Wanted wanted, int wrappings) {
+  if (bytes.size() <= kLongestBareKey || IsDerSequence(bytes)) return ReadBinary(bytes, wanted);
+  const Secret text = PlainText(bytes);
+  if (bytes.size() <= kLongestRawKey && !IsUtf8(text)) return ReadBinary(bytes, wanted);
+
+  if (const std::vector<PemBlock> blocks = FindPemBlocks(text); !blocks.empty()) {
+    return ReadPem(blocks, wanted);
+  }
+  if (LooksLikeJsonKey(text)) {
+    return wanted != nullptr ? ReadJsonPrivateKey(text, *wanted) : ReadJsonPublicKey(text);
+  }
+  ASSIGN_OR_RETURN(std::optional<Key> ssh_key, FindOpenSshPublicKey(text));
+  if (ssh_key && wanted != nullptr) return WrongPart(Part::kPrivate);
+  if (ssh_key) return *std::move(ssh_key);
+  if (text.find("PuTTY-User-Key-File") != Secret::npos) {
+    return Fault("is a PuTTY key; convert it with: puttygen KEY -O private-openssh -o NEW");
+  }
+  if (wrappings < kMostWrappings) {
+    if (const std::optional<Secret> inner = FromHexOrBase64(BareValue(text))) {
+      return Read(*inner, wanted, wrappings + 1);
+    }
+  }
+  return ReadBinary(bytes, wanted);
+}
+
+// `echo` and editors end even a raw key with a line end. A first byte of 0, 2 or 3 may instead be
+// the sign of an integer or of a point, so such a key is left to be judged by its length.
+std::string_view WithoutLineEnd(std::string_view file) {
+  if (file.size() <= kRawKeySize) return file;
+  const std::string_view rest = file.substr(kRawKeySize);
+  const bool may_be_signed = file[0] == 0 || file[0] == 2 || file[0] == 3;
+  return rest == "\r\n" || (rest == "\n" && !may_be_signed) ? file.substr(0, kRawKeySize) : file;
+}
+
+}  // namespace
+
+absl::StatusOr<Key> ReadPrivateKey(std::string_view file, const Passphrase& passphrase) {
+  if (std::ranges::all_of(file, absl::ascii_isspace) && file.size() != kRawKeySize) {
+    return Fault("is empty");
+  }
+  file = WithoutLineEnd(file);
+  // One byte repeated is a test key, and hides nothing in either reading.
+  if (file.size() == kRawKeySize && std::ranges::all_of(file, absl::ascii_isxdigit) &&
+      file.find_first_not_of(file[0]) != std::string_view::npos) {
+    return Fault(
+        "is 32 hex digits, which spell only 16 bytes; if those characters are themselves the key, "
+        "give them in base64");
+  }
+  return Read(file, &passphrase, 0);
+}
+
+absl::StatusOr<Key> ReadPublicKey(std::string_view file) {
+  return Read(WithoutLineEnd(file), nullptr, 0);
+}
+
+absl::Status WrongPart(Part wanted) {
+  return Fault(wanted == Part::kPrivate ? "holds a public key or a certificate, but no private key"
+                                        : "holds a private key; give only the public key");
+}
+
+absl::Status SeveralKeys(Part wanted) {
+  return Fault(absl::StrCat("holds two or more ", wanted == Part::kPrivate ? "private" : "public",
+                            " keys; keep only the one that you mean"));
+}
+
+absl::Status UnservedType() {
+  return Fault(
+      "is a key of a type or curve that is not served; files may hold RSA, P-256, secp256k1, "
+      "Ed25519 and X25519 keys");
+}
+
+}  // namespace curvet::formats

@@ -1,0 +1,278 @@
+// Import and export, with files that Node, openssl and ssh-keygen write and read.
+import assert from "node:assert/strict";
+import * as crypto from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { bls12_381 } from "@noble/curves/bls12-381.js";
+import { refused, succeeds } from "./support/calls.mjs";
+import { bytesOf, keyCalls } from "./support/key-calls.mjs";
+import { fileWith, run, savedForms } from "./support/run.mjs";
+import { base64, scratchDir, startServer } from "./support/server.mjs";
+import { fromHex, needsVectors, seeded, toHex, vectors } from "./support/vectors.mjs";
+
+const server = await startServer();
+after(() => server.stop());
+const { call, create, exportPublic, importKey, sign, tryImport, verdict } = keyCalls(server);
+
+const passphrase = "correct horse battery";
+const message = Buffer.from("a message");
+const RSA = "rsa-pss-2048-sha256";
+const P256 = "ecdsa-p256-sha256";
+const PAIRS = {
+  [RSA]: crypto.generateKeyPairSync("rsa", { modulusLength: 2048 }),
+  [P256]: crypto.generateKeyPairSync("ec", { namedCurve: "P-256" }),
+  "ecdsa-secp256k1-sha256": crypto.generateKeyPairSync("ec", { namedCurve: "secp256k1" }),
+  ed25519: crypto.generateKeyPairSync("ed25519"),
+  x25519: crypto.generateKeyPairSync("x25519"),
+};
+const pemOf = (algorithm) => PAIRS[algorithm].privateKey.export({ format: "pem", type: "pkcs8" });
+const jwkOf = (algorithm) => PAIRS[algorithm].privateKey.export({ format: "jwk" });
+const publicPemOf = (algorithm) => PAIRS[algorithm].publicKey.export({ format: "pem", type: "spki" });
+
+async function tool(command, ...args) {
+  const { code, stdout, stderr } = await run(command, args);
+  assert.equal(code, 0, stderr);
+  return stdout;
+}
+
+async function assertImports(algorithm, file, options, expected = publicPemOf(algorithm)) {
+  const reply = await tryImport(algorithm, file, options);
+  assert.equal(reply.status, 200, `${reply.body.message}: ${JSON.stringify(String(file).slice(0, 200))}`);
+  assert.equal(String(await exportPublic(reply.body.key.name)), expected);
+}
+
+async function assertRefused(algorithm, file, cause, options, reason = "INVALID_PRIVATE_KEY") {
+  const name = "refused";
+  const body = await refused(tryImport(algorithm, file, { name, ...options }), "invalid_argument", reason);
+  assert.match(body.message, cause);
+  await refused(call("KeyService/GetKey", { name }), "not_found", "KEY_NOT_FOUND");
+}
+
+/** One text as editors, shells, mail and secrets managers leave it. */
+const touched = (text) => [
+  ...savedForms(text),
+  Buffer.from(text, "utf16le"),
+  text.replaceAll("\n", "\r"),
+  text.trim(),
+  text.replaceAll("\n", " "),
+  text.replace(/^/gm, "\t  ").replaceAll("\n", " \n\n"),
+  `# The key of the r\u00e9lease job\n${text}`,
+  JSON.stringify(text),
+  `export KEY='${text.trim().replaceAll("\n", "\\n")}'\n`,
+  base64(text),
+];
+
+for (const [algorithm, { privateKey }] of Object.entries(PAIRS)) {
+  test(`${algorithm}: every format gives the same key`, async () => {
+    const older = { rsa: ["pkcs1"], ec: ["sec1"] }[privateKey.asymmetricKeyType] ?? [];
+    for (const type of ["pkcs8", ...older]) {
+      const der = privateKey.export({ format: "der", type });
+      for (const file of [der, base64(der), toHex(der), privateKey.export({ format: "pem", type })]) {
+        await assertImports(algorithm, file);
+      }
+      const encrypted = privateKey.export({ format: "pem", type, cipher: "aes-256-cbc", passphrase });
+      await assertImports(algorithm, encrypted, { passphrase });
+      await assertRefused(algorithm, encrypted, /encrypted/, {}, "PASSPHRASE_REQUIRED");
+      await assertRefused(algorithm, encrypted, /wrong/, { passphrase: "other" }, "WRONG_PASSPHRASE");
+    }
+    const jwk = jwkOf(algorithm);
+    await assertImports(algorithm, JSON.stringify(jwk));
+    await assertImports(algorithm, JSON.stringify({ keys: [{ ...jwkOf("ed25519"), d: undefined }, jwk] }));
+    if (algorithm === RSA) return;
+    const raw = Buffer.from(jwk.d, "base64url");
+    for (const file of [raw, Buffer.concat([raw, Buffer.from("\r\n")]), jwk.d, base64(raw), `0x${toHex(raw).toUpperCase()}`]) {
+      await assertImports(algorithm, file);
+    }
+  });
+}
+
+test("a file gives the same key after editors and other tools have touched it", async () => {
+  const jwk = jwkOf(P256);
+  const raw = Buffer.from(jwk.d, "base64url");
+  for (const text of [pemOf(P256), `${JSON.stringify(jwk, null, 2)}\n`, `${toHex(raw)}\n`, `${base64(raw)}\n`]) {
+    for (const file of touched(text)) await assertImports(P256, file);
+  }
+  const legacy = PAIRS[P256].privateKey.export({ format: "pem", type: "sec1", cipher: "des3", passphrase });
+  for (const file of touched(legacy)) await assertImports(P256, file, { passphrase });
+
+  const pem = pemOf(P256);
+  const certificate = await tool("openssl", "req", "-x509", "-key", fileWith(pem), "-subj", "/CN=a");
+  for (const file of [
+    certificate + pem + publicPemOf(RSA),
+    (await tool("openssl", "ecparam", "-name", "prime256v1")) + pem,
+    await tool("openssl", "pkey", "-in", fileWith(pem), "-text"),
+    await tool("openssl", "ec", "-in", fileWith(pem), "-param_enc", "explicit", "-conv_form", "compressed"),
+    await tool("openssl", "ec", "-in", fileWith(pem), "-no_public"),
+    JSON.stringify({ type: "service_account", private_key: pem }).replaceAll("/", "\\/"),
+    pem.replace(/^/gm, "> "),
+    pem + pem,
+  ]) {
+    await assertImports(P256, file);
+  }
+
+  const { name } = await importKey(P256, pem);
+  const claim = { algorithm: P256, message, signature: await sign({ key: name, message }) };
+  const point = await exportPublic(name, "raw");
+  const texts = [publicPemOf(P256), certificate, String(await exportPublic(name, "jwk")), `${toHex(point)}\n`];
+  for (const file of [...texts.flatMap(touched), point, point.subarray(1)]) {
+    assert.equal(await verdict({ ...claim, publicKey: Buffer.from(file) }), "VALID", String(file));
+  }
+  for (const [file, cause] of [[publicPemOf(RSA), /an RSA key/], [pem, /a private key/], [publicPemOf(P256) + publicPemOf(RSA), /two or more/]]) {
+    const { reason, detail } = await succeeds(call("SigningService/Verify", { ...claim, publicKey: base64(file) }));
+    assert.equal(reason, "INVALID_PUBLIC_KEY");
+    assert.match(detail, cause);
+  }
+});
+
+test("leading zeros are restored on import and kept on export", async () => {
+  const ecdh = crypto.createECDH("prime256v1");
+  let secret;
+  for (let i = 0; !secret || ecdh.getPublicKey()[1] !== 0; i++) {
+    secret = Buffer.concat([Buffer.alloc(1), seeded(`zero ${i}`, 31)]);
+    ecdh.setPrivateKey(secret);
+  }
+  const point = ecdh.getPublicKey();
+  const [d, x, y] = [secret.subarray(1), point.subarray(2, 33), point.subarray(33)].map((bytes) => bytes.toString("base64url"));
+  const { name } = await importKey(P256, JSON.stringify({ kty: "EC", crv: "P-256", d, x, y }));
+  assert.deepEqual(await exportPublic(name, "raw"), point);
+  assert.equal(JSON.parse(await exportPublic(name, "jwk")).x, point.subarray(1, 33).toString("base64url"));
+});
+
+test("Ed25519 in the second version of PKCS #8", async () => {
+  const [seed, point] = ["d", "x"].map((name) => toHex(Buffer.from(jwkOf("ed25519")[name], "base64url")));
+  const file = (stated) => fromHex(`3051020101300506032b657004220420${seed}812100${stated}`);
+  await assertImports("ed25519", file(point));
+  await assertRefused("ed25519", file(seed), /does not match/);
+});
+
+test("encrypted PKCS #8 is opened only within the limits", async (t) => {
+  const strict = await startServer({ flags: ["--limits-scrypt-cost=16384", "--limits-pbkdf2-rounds=2000"] });
+  t.after(() => strict.stop());
+  for (const options of [["-scrypt"], ["-v2", "aes128", "-iter", "2001"], ["-v1", "PBE-SHA1-3DES"]]) {
+    const file = await tool("openssl", "pkcs8", "-topk8", "-in", fileWith(pemOf(P256)), "-passout", `pass:${passphrase}`, ...options);
+    await assertImports(P256, file, { passphrase });
+    await refused(keyCalls(strict).tryImport(P256, file, { passphrase }), "invalid_argument", "LIMIT_EXCEEDED");
+  }
+});
+
+for (const [algorithm, type, cipher] of [
+  ["ed25519", ["ed25519"], "aes256-ctr"],
+  [P256, ["ecdsa"], "aes128-cbc"],
+  [RSA, ["rsa", "-b", "2048"], "aes256-ctr"],
+]) {
+  test(`${algorithm}: OpenSSH keys, with and without a passphrase`, async () => {
+    const path = join(scratchDir(), "id");
+    await tool("ssh-keygen", "-q", "-t", ...type, "-N", "", "-f", path);
+    const { name } = await importKey(algorithm, readFileSync(path));
+    const claim = { algorithm, message, signature: await sign({ key: name, message }) };
+    assert.equal(await verdict({ ...claim, publicKey: readFileSync(`${path}.pub`) }), "VALID");
+    await assertRefused(algorithm, readFileSync(`${path}.pub`), /no private key/);
+
+    await tool("ssh-keygen", "-p", "-a", "2", "-Z", cipher, "-P", "", "-N", passphrase, "-f", path);
+    const [, file] = savedForms(readFileSync(path, "utf8"));
+    await assertImports(algorithm, file, { passphrase }, String(await exportPublic(name)));
+    await assertRefused(algorithm, file, /encrypted/, {}, "PASSPHRASE_REQUIRED");
+    await assertRefused(algorithm, file, /wrong/, { passphrase: "other" }, "WRONG_PASSPHRASE");
+  });
+}
+
+test("the EIP-2335 vectors", needsVectors, async () => {
+  const algorithm = "bls12-381-minpk-pop";
+  const cases = vectors("bls/eip2335.json");
+  assert.equal(cases.length, 2);
+  for (const { keystore, password } of cases) {
+    const { publicKey } = await importKey(algorithm, JSON.stringify(keystore), { passphrase: `${password}\r\n` });
+    assert.equal(toHex(publicKey), keystore.pubkey);
+  }
+});
+
+test("an exported BLS keystore opens by EIP-2335, and a changed one is refused", async () => {
+  const algorithm = "bls12-381-minsig-basic";
+  const { name, publicKey } = await create(algorithm, { exportable: true });
+  const file = bytesOf((await succeeds(call("KeyService/ExportPrivateKey", { name, passphrase }))).privateKey);
+  const keystore = JSON.parse(file);
+  const { kdf, cipher } = keystore.crypto;
+  const key = crypto.pbkdf2Sync(passphrase, fromHex(kdf.params.salt), kdf.params.c, 16, "sha256");
+  const secret = crypto.createDecipheriv("aes-128-ctr", key, fromHex(cipher.params.iv)).update(fromHex(cipher.message));
+  assert.equal(bls12_381.longSignatures.getPublicKey(secret).toHex(), keystore.pubkey);
+  assert.deepEqual((await importKey(algorithm, file, { passphrase })).publicKey, publicKey);
+
+  const changed = (members) => JSON.stringify({ ...keystore, ...members });
+  const withKdf = (name, params) => changed({ crypto: { ...keystore.crypto, kdf: { function: name, params: { ...kdf.params, ...params } } } });
+  await assertRefused(algorithm, changed({ pubkey: bls12_381.G1.Point.BASE.toHex() }), /does not match/, { passphrase });
+  await assertRefused(algorithm, changed({ version: 3 }), /version/, { passphrase });
+  await assertRefused("ed25519", file, /for BLS/, { passphrase });
+  await assertRefused(algorithm, withKdf("pbkdf2", { c: 1 }), /wrong/, { passphrase }, "WRONG_PASSPHRASE");
+  await assertRefused(algorithm, withKdf("pbkdf2", { c: 1e7 + 1 }), /pbkdf2_rounds/, { passphrase }, "LIMIT_EXCEEDED");
+  await assertRefused(algorithm, withKdf("scrypt", { n: 2 ** 32, r: 2 ** 32, p: 1 }), /scrypt_cost/, { passphrase }, "LIMIT_EXCEEDED");
+});
+
+test("what is ambiguous or damaged gets its cause, and nothing is stored", async () => {
+  const other = crypto.generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" });
+  const p384 = crypto.generateKeyPairSync("ec", { namedCurve: "P-384" }).privateKey.export({ format: "pem", type: "pkcs8" });
+  const rsa = jwkOf(RSA);
+  for (const [algorithm, file, cause] of [
+    [P256, pemOf(P256) + pemOf(RSA), /two or more private keys/],
+    [P256, JSON.stringify(other) + JSON.stringify(jwkOf(P256)), /two or more private keys/],
+    [P256, pemOf("ecdsa-secp256k1-sha256"), /is a secp256k1 key, but ecdsa-p256-sha256 needs a P-256 key/],
+    ["ed25519", pemOf("x25519"), /is an X25519 key/],
+    ["curve9767-schnorr", pemOf("ed25519"), /is an Ed25519 key/],
+    ["rsa-pss-3072-sha256", pemOf(RSA), /2048 bits, but .* needs 3072/],
+    [P256, p384, /not served/],
+    [P256, JSON.stringify({ ...jwkOf(P256), d: other.d }), /does not match/],
+    [RSA, JSON.stringify({ ...rsa, dp: rsa.dq }), /do not belong together/],
+    [RSA, JSON.stringify({ ...rsa, d: rsa.dq }), /do not belong together/],
+    [RSA, JSON.stringify({ kty: "RSA", n: rsa.n, e: rsa.e, d: rsa.dq }), /do not belong together/],
+    [P256, publicPemOf(P256), /no private key/],
+    [P256, PAIRS[P256].publicKey.export({ format: "der", type: "spki" }), /no private key/],
+    [RSA, pemOf(RSA).slice(0, 900), /cut short/],
+    [RSA, pemOf(RSA).replace(/\n.{64}\n(.{64})\n/, "\n$1\n"), /damaged/],
+    [P256, JSON.stringify(other).slice(0, -2), /not valid JSON/],
+    [P256, `{"kty":${"[".repeat(30_000)}${"]".repeat(30_000)}}`, /not valid JSON/],
+    [P256, Buffer.alloc(32), /not zero/],
+    ["bip340", Buffer.alloc(32, 255), /below the curve's order/],
+    [P256, toHex(seeded("short", 31)), /raw key of 31 bytes/],
+    [P256, toHex(seeded("short", 16)), /only 16 bytes/],
+    [P256, "\n", /empty/],
+  ]) {
+    await assertRefused(algorithm, file, cause);
+  }
+});
+
+test("public keys are exported as Node reads them", async () => {
+  for (const [algorithm, { publicKey }] of Object.entries(PAIRS)) {
+    const { name } = await importKey(algorithm, pemOf(algorithm));
+    assert.deepEqual(await exportPublic(name, "der"), publicKey.export({ format: "der", type: "spki" }));
+    const jwk = JSON.parse(await exportPublic(name, "jwk"));
+    assert.equal(jwk.kid, `${name}:1`);
+    assert.ok(crypto.createPublicKey({ key: jwk, format: "jwk" }).equals(publicKey));
+  }
+  const { name } = await create("bip340");
+  const claim = { algorithm: "bip340", message, signature: await sign({ key: name, message }) };
+  for (const format of ["pem", "der", "jwk", "raw"]) {
+    assert.equal(await verdict({ ...claim, publicKey: await exportPublic(name, format) }), "VALID");
+  }
+  const opaque = await create("curve9767-schnorr");
+  await refused(call("KeyService/ExportPublicKey", { name: opaque.name, format: "pem" }), "invalid_argument", "INVALID_FIELD", "format");
+});
+
+test("only an exportable key leaves, encrypted, and it can come back", async () => {
+  const tryExport = (name, phrase = passphrase) => call("KeyService/ExportPrivateKey", { name, passphrase: phrase });
+  for (const algorithm of [RSA, P256, "bip340", "ed25519", "x25519", "curve9767-schnorr"]) {
+    const { name, publicKey } = await create(algorithm, { exportable: true });
+    const file = bytesOf((await succeeds(tryExport(name))).privateKey);
+    assert.deepEqual((await importKey(algorithm, file, { passphrase })).publicKey, publicKey);
+    if (algorithm === "curve9767-schnorr") {
+      await assertRefused("curve9767-ecdh", file, /keystore for curve9767-schnorr/, { passphrase });
+    } else {
+      assert.match(String(file), /^-----BEGIN ENCRYPTED PRIVATE KEY/);
+      assert.match(await tool("openssl", "pkey", "-in", fileWith(file), "-passin", `pass:${passphrase}`, "-check", "-noout"), /is valid/);
+    }
+  }
+  await refused(tryExport((await create("ed25519")).name), "failed_precondition", "KEY_NOT_EXPORTABLE");
+  const { name } = await create("ed25519", { exportable: true });
+  await refused(tryExport(name, ""), "invalid_argument", "INVALID_FIELD", "passphrase");
+  await succeeds(call("KeyService/DisableKey", { name }));
+  await refused(tryExport(name), "failed_precondition", "KEY_DISABLED");
+});
