@@ -17,10 +17,13 @@ add_executable(curvet_cli
   key_life_cycle.cc
   main.cc
   message.cc
+  opaque.cc
   oprf.cc
   password.cc
+  session.cc
   signing.cc
   user.cc
+  user_import.cc
 )
 set_target_properties(curvet_cli PROPERTIES OUTPUT_NAME curvet)
 target_include_directories(curvet_cli PRIVATE .)

@@ -27,10 +27,10 @@ bool IsLoopback(const std::string& address) {
          (inet_pton(AF_INET, host.c_str(), &v4) == 1 && host.starts_with("127."));
 }
 
-bool NeedsToken(const std::string& method) {
+std::string PermissionOf(const std::string& method) {
   const pb::MethodDescriptor* declared = pb::DescriptorPool::generated_pool()->FindMethodByName(
       "curvet.v1." + absl::StrReplaceAll(method, {{"/", "."}}));
-  return declared && declared->options().GetExtension(v1::permission) != "anonymous";
+  return declared ? declared->options().GetExtension(v1::permission) : "anonymous";
 }
 
 std::string PemOf(const std::string& path) {
@@ -106,10 +106,15 @@ void Client::Connect() {
       arguments);
 }
 
-std::string Client::FindToken() const {
+std::string Client::FindToken(bool needs_login) const {
   if (!options_.token_file.empty()) return ReadToken(options_.token_file);
   if (const char* token = std::getenv("CURVET_TOKEN"); token && *token) {
     return ParseToken(token, "CURVET_TOKEN");
+  }
+  if (needs_login) {
+    throw Failure(
+        "this needs the token from `curvet login`: give --token-file, or set CURVET_TOKEN",
+        "TOKEN_MISSING");
   }
   // The admin token goes to no server but its own.
   if (!AddressFile::Read(DataDir()).value_or("").ends_with("://" + address_)) {
@@ -118,13 +123,16 @@ std::string Client::FindToken() const {
   return ReadToken(DataDir() + "/admin-token");
 }
 
-void Client::Call(pb::Message& response, const std::string& method, const pb::Message& request) {
+void Client::Call(pb::Message& response, const std::string& method, const pb::Message& request,
+                  const std::string& login_token) {
   grpc::ClientContext context;
   {
     std::lock_guard lock(mutex_);
     if (!channel_) Connect();
-    if (NeedsToken(method)) {
-      if (!token_) token_ = FindToken();
+    if (!login_token.empty()) {
+      context.AddMetadata("authorization", "Bearer " + login_token);
+    } else if (const std::string permission = PermissionOf(method); permission != "anonymous") {
+      if (!token_) token_ = FindToken(permission.starts_with("account"));
       context.AddMetadata("authorization", "Bearer " + *token_);
     }
   }

@@ -28,19 +28,21 @@ class Client {
   explicit Client(Options options) : options_(std::move(options)) {}
 
   // `method` is "KeyService/GetKey" or the like. An anonymous method is sent no token.
+  // `login_token`, if given, is sent in place of the token that the options name.
   // Throws Failure, with the server's reason, or with UNAVAILABLE or TIMEOUT.
   template <class Response>
-  Response Call(const std::string& method, const google::protobuf::Message& request) {
+  Response Call(const std::string& method, const google::protobuf::Message& request,
+                const std::string& login_token = "") {
     Response response;
-    Call(response, method, request);
+    Call(response, method, request, login_token);
     return response;
   }
 
  private:
   void Call(google::protobuf::Message& response, const std::string& method,
-            const google::protobuf::Message& request);
+            const google::protobuf::Message& request, const std::string& login_token);
   void Connect();
-  std::string FindToken() const;
+  std::string FindToken(bool needs_login) const;
   std::string DataDir() const;
 
   const Options options_;

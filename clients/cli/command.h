@@ -62,7 +62,9 @@ void AddCurveCommands(Command& root);
 void AddOprfCommands(Command& root);
 void AddPasswordCommands(Command& root);
 void AddAccessCommands(Command& root);
+void AddSessionCommands(Command& root);
 void AddUserCommands(Command& root);
+void AddUserImportCommand(Command& user);
 void AddDeviceCommands(Command& root);
 
 }  // namespace curvet::cli

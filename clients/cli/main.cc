@@ -97,6 +97,7 @@ Exit Main(int argc, char** argv, bool& json) {
   AddOprfCommands(root);
   AddPasswordCommands(root);
   AddAccessCommands(root);
+  AddSessionCommands(root);
   AddUserCommands(root);
   AddDeviceCommands(root);
 

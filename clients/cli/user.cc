@@ -1,37 +1,122 @@
-// curvet user
+// curvet user, curvet service-key
 #include "client.h"
 #include "curvet/v1/admin.pb.h"
 #include "io.h"
+#include "session_table.h"
 
 namespace curvet::cli {
 namespace {
 
+template <class Response>
+using Describe = std::string (*)(const Response&);
+
+template <class Response, class Request>
+Exit CallAndPrint(const Context& context, const std::string& method, const Request& request,
+                  Describe<Response> describe = nullptr) {
+  auto response = context.client.Call<Response>("AdminService/" + method, request);
+  Print(context, response, describe ? describe(response) : "");
+  return Exit::kOk;
+}
+
+// Returns the request, so that further options can fill it.
 template <class Request, class Response>
-void AddByUsername(Command command, const std::string& method,
-                   std::string (*describe)(const Response&) = nullptr) {
-  auto username = std::make_shared<std::string>();
-  command.Required("USERNAME", *username, "The user's name").Run([=](const Context& context) {
-    Request request;
-    request.set_username(*username);
-    auto response = context.client.Call<Response>("AdminService/" + method, request);
-    Print(context, response, describe ? describe(response) : "");
-    return Exit::kOk;
-  });
+Request& AddByUsername(Command command, const std::string& method,
+                       Describe<Response> describe = nullptr) {
+  auto request = std::make_shared<Request>();
+  command.Required("USERNAME", *request->mutable_username(), "The user's name")
+      .Run([=](const Context& context) {
+        return CallAndPrint(context, method, *request, describe);
+      });
+  return *request;
+}
+
+template <class Response>
+std::string TicketLine(const Response& response) {
+  return response.ticket() + "\n";
+}
+
+template <class Users>
+std::string UserTable(const Users& users) {
+  std::vector<std::vector<std::string>> rows = {{"ID", "CREATED", "STATE", "PASSWORD", "NAME"}};
+  for (const v1::User& user : users) {
+    rows.push_back({user.id(), FormatTime(user.create_time()),
+                    user.disabled() ? "disabled" : "enabled",
+                    user.password_outdated() ? "outdated" : "current", user.username()});
+  }
+  return Table(rows);
+}
+
+Exit List(const Context& context) {
+  auto all =
+      AllPages<v1::ListUsersResponse>(context, "AdminService/ListUsers", v1::ListUsersRequest());
+  Print(context, all, UserTable(all.users()));
+  return Exit::kOk;
+}
+
+void AddLogout(Command command) {
+  auto request = std::make_shared<v1::RevokeUserSessionsRequest>();
+  auto ids = std::make_shared<std::vector<std::string>>();
+  command.Required("USERNAME", *request->mutable_username(), "The user's name")
+      .Repeated("--session", *ids, "End only the session with this ID")
+      .Run([=](const Context& context) {
+        if (ids->size() > 1) throw Failure("give --session at most once", "BAD_USAGE");
+        if (!ids->empty()) request->set_session_id(ids->front());
+        return CallAndPrint<v1::RevokeUserSessionsResponse>(context, "RevokeUserSessions",
+                                                            *request);
+      });
+}
+
+void AddServiceKeyCommands(Command keys) {
+  keys.Add("rotate-opaque", "Make a new OPAQUE key; users move to it at their next login")
+      .Run([](const Context& context) {
+        return CallAndPrint<v1::RotateOpaqueKeyResponse>(
+            context, "RotateOpaqueKey", v1::RotateOpaqueKeyRequest(), [](const auto& response) {
+              return "version " + std::to_string(response.version()) + "\n";
+            });
+      });
+  auto revoke = std::make_shared<bool>();
+  keys.Add("rotate-jwt", "Sign login tokens with the next key, and print its ID")
+      .Flag("--revoke", *revoke, "Withdraw the earlier keys at once, so that their tokens fail")
+      .Run([=](const Context& context) {
+        v1::RotateJwtKeyRequest request;
+        request.set_revoke(*revoke);
+        return CallAndPrint<v1::RotateJwtKeyResponse>(
+            context, "RotateJwtKey", request,
+            [](const auto& response) { return response.key_id() + "\n"; });
+      });
 }
 
 }  // namespace
 
 void AddUserCommands(Command& root) {
   Command user = root.Group("user", "Manage users");
+  user.Add("list", "List the users").Run(List);
+  AddByUsername<v1::GetUserRequest, v1::GetUserResponse>(
+      user.Add("show", "Show one user"), "GetUser",
+      [](const auto& response) { return UserTable(std::vector{response.user()}); });
   AddByUsername<v1::CreateTicketRequest, v1::CreateTicketResponse>(
       user.Add("ticket", "Print a ticket with which this user can sign up"), "CreateTicket",
-      [](const v1::CreateTicketResponse& response) { return response.ticket() + "\n"; });
+      TicketLine);
+  AddByUsername<v1::CreateResetTicketRequest, v1::CreateResetTicketResponse>(
+      user.Add("reset-ticket", "Print a ticket with which this user can set a new password"),
+      "CreateResetTicket", TicketLine);
   AddByUsername<v1::UnlockUserRequest, v1::UnlockUserResponse>(
       user.Add("unlock", "Give back the guesses that strangers have used"), "UnlockUser");
   AddByUsername<v1::DisableUserRequest, v1::DisableUserResponse>(
-      user.Add("disable", "Make the user's logins fail"), "DisableUser");
+      user.Add("disable", "End the user's sessions, and make logins fail"), "DisableUser");
   AddByUsername<v1::EnableUserRequest, v1::EnableUserResponse>(user.Add("enable", "Undo disable"),
                                                                "EnableUser");
+  Command rename = user.Add("rename", "Give the user another name");
+  auto& renaming =
+      AddByUsername<v1::RenameUserRequest, v1::RenameUserResponse>(rename, "RenameUser");
+  rename.Required("NEW_USERNAME", *renaming.mutable_new_username(), "The new name");
+  AddByUsername<v1::DeleteUserRequest, v1::DeleteUserResponse>(
+      user.Add("delete", "Delete the user for good"), "DeleteUser");
+  AddByUsername<v1::ListUserSessionsRequest, v1::ListUserSessionsResponse>(
+      user.Add("sessions", "List the user's sessions"), "ListUserSessions", SessionTable);
+  AddLogout(user.Add("logout", "End the user's sessions"));
+  AddUserImportCommand(user);
+  AddServiceKeyCommands(root.Group("service-key", "Rotate the keys behind logins"));
 }
 
 }  // namespace curvet::cli
