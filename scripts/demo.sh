@@ -16,7 +16,7 @@ stop_demo() {
 start_demo_servers() {
   local ready to_page
   mkfifo "$DEMO_DIR"/{page.in,page.out,server.out}
-  node clients/browser/demo/server.mjs <"$DEMO_DIR/page.in" >"$DEMO_DIR/page.out" &
+  node clients/browser/demo/server.mjs "$DEMO_DIR/data" <"$DEMO_DIR/page.in" >"$DEMO_DIR/page.out" &
   DEMO_PIDS+=($!)
   exec {to_page}>"$DEMO_DIR/page.in"
   read -r DEMO_PAGE <"$DEMO_DIR/page.out" || fail "the page's backend did not start"

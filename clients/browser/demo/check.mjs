@@ -1,6 +1,7 @@
 // Drives the demo page in Chromium, by keyboard: node check.mjs URL [SCREENSHOT.png]
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
+import { checkFlows, driver } from "./check-flows.mjs";
 
 const [url, screenshot] = process.argv.slice(2);
 const PASSWORD = "correct horse battery staple";
@@ -9,7 +10,7 @@ const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
 });
 try {
-  const page = await browser.newPage({ viewport: { width: 1120, height: 900 } });
+  const page = await browser.newPage({ viewport: { width: 1120, height: 1130 } });
   page.setDefaultTimeout(60_000);
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
@@ -23,7 +24,7 @@ try {
     await page.keyboard.insertText(text);
     await page.keyboard.press(key);
   };
-  const sees = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+  const { sees } = driver(page);
 
   await page.goto(url);
   await page.click("#call-route");
@@ -57,7 +58,14 @@ try {
   console.log("The protected route accepted the token, and refused a forged one.");
   if (screenshot) await page.screenshot({ path: screenshot });
 
+  const outsider = await page.request.post(`${url}/api/admin/users`, { data: {} });
+  assert.equal(outsider.status(), 403);
+  const otherPage = await browser.newPage();
+  await otherPage.goto(url);
+  await driver(otherPage).sees("button:enabled", "Create account");
+  // The rest runs at the size of a small phone.
   await page.setViewportSize({ width: 320, height: 640 });
+  await checkFlows(page, otherPage, PASSWORD);
   const width = await page.locator("html").evaluate((html) => html.scrollWidth);
   assert.equal(width, 320, "the page must fit a phone");
   assert.equal(page.workers().length, 1, "Argon2id must run in a worker");

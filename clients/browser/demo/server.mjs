@@ -1,11 +1,15 @@
-// The demo's backend: serves the page, and one route that needs a curvet token.
+// The demo's backend: serves the page, a route that needs a curvet token, and those of actions.mjs.
+// Run it as: node server.mjs DATA_DIR
 // It prints its origin, which curvetd must allow, then reads curvetd's ready line from its input.
 import { once } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { json as readJson } from "node:stream/consumers";
 import { createRemoteJWKSet, jwtVerify } from "jose";
+import { CurvetAdmin } from "../dist/admin.js";
+import { actionsOf } from "./actions.mjs";
 
 const TYPES = {
   ".css": "text/css",
@@ -32,11 +36,14 @@ for (const [prefix, folder] of FOLDERS) {
 
 const server = createServer().listen(0, "127.0.0.1");
 await once(server, "listening");
-console.log(`http://127.0.0.1:${server.address().port}`);
+const origin = `http://127.0.0.1:${server.address().port}`;
+console.log(origin);
 
 const [ready] = await once(createInterface(process.stdin), "line");
 const url = `http://${JSON.parse(ready).http}`;
 const keys = createRemoteJWKSet(new URL("/.well-known/jwks.json", url));
+const token = readFileSync(join(process.argv[2], "admin-token"), "utf8");
+const actions = actionsOf(new CurvetAdmin({ url, token }));
 const policy = [
   "default-src 'none'",
   "script-src 'self' 'wasm-unsafe-eval'",
@@ -50,8 +57,10 @@ const policy = [
 
 const json = (status, value) => ({ status, type: "application/json", body: JSON.stringify(value) });
 
+const bearerOf = (request) => request.headers.authorization?.match(/^Bearer (.+)$/i)?.[1];
+
 async function me(request) {
-  const token = request.headers.authorization?.match(/^Bearer (.+)$/i)?.[1];
+  const token = bearerOf(request);
   if (!token) return json(401, { error: "log in first" });
   try {
     const expected = { algorithms: ["EdDSA"], issuer: "curvet", audience: "curvet" };
@@ -62,10 +71,22 @@ async function me(request) {
   }
 }
 
+async function act(action, request) {
+  // These use the admin token, so no other site that is open in the browser may call them.
+  if (request.headers.origin !== origin) return json(403, { message: "only the demo may do this" });
+  try {
+    return json(200, (await action(await readJson(request), bearerOf(request))) ?? {});
+  } catch ({ reason, message }) {
+    return json(400, { reason, message });
+  }
+}
+
 function answer(request) {
   const [path] = request.url.split("?");
   if (path === "/api/config") return json(200, { url });
   if (path === "/api/me") return me(request);
+  const action = request.method === "POST" && actions.get(path);
+  if (action) return act(action, request);
   return files.get(path) ?? json(404, { error: "no such page" });
 }
 

@@ -27,3 +27,15 @@ export function show(target: HTMLElement, text: string, { failed = false } = {})
   target.textContent = text;
   target.classList.toggle("failed", failed);
 }
+
+export const inputById = (id: string) => byId(id) as HTMLInputElement;
+
+/** An item of a list of class "rows", with a button for each action. */
+export function row(title: string, detail: string, actions: Record<string, () => unknown>): Node {
+  const buttons = Object.entries(actions).map(([label, onclick]) => {
+    const button = element("button", label);
+    button.setAttribute("aria-label", `${label} ${title}`);
+    return Object.assign(button, { type: "button", className: "quiet", onclick });
+  });
+  return element("li", element("p", title, element("small", detail)), ...buttons);
+}

@@ -4,13 +4,17 @@ import { byId, show } from "./dom.js";
 
 const formOf = (flow: string) => byId(`${flow}-form`) as HTMLFormElement;
 
+/** Each nav shows the flow that the address names, or else its first. */
 function showCurrentFlow(): void {
-  const links = [...byId("flows").querySelectorAll("a")];
-  const current = links.find((link) => link.hash === location.hash) ?? links[0];
-  for (const link of links) {
-    formOf(link.hash.slice(1)).hidden = link !== current;
-    if (link === current) link.setAttribute("aria-current", "true");
-    else link.removeAttribute("aria-current");
+  for (const group of ["flows", "account"].map(byId)) {
+    const forms = [...group.querySelectorAll("form")];
+    const current = forms.find(({ id }) => `#${id}` === `${location.hash}-form`) ?? forms[0];
+    for (const form of forms) form.hidden = form !== current;
+    const flow = current?.dataset.under ?? current?.id.replace(/-form$/, "");
+    for (const link of group.querySelectorAll<HTMLAnchorElement>("nav a")) {
+      if (link.hash === `#${flow}`) link.setAttribute("aria-current", "true");
+      else link.removeAttribute("aria-current");
+    }
   }
 }
 
@@ -34,7 +38,19 @@ export function showError(error: unknown): void {
   show(byId("status"), text, { failed: true });
 }
 
-/** Runs `action` when the flow's form is submitted, and shows the text that it returns. */
+/** Shows the text that `action` returns, or its error. Resolves to whether it succeeded. */
+export async function report(action: () => Promise<string>): Promise<boolean> {
+  show(byId("status"), "Working…");
+  try {
+    show(byId("status"), await action());
+    return true;
+  } catch (error) {
+    showError(error);
+    return false;
+  }
+}
+
+/** Reports `action` when the flow's form is submitted. */
 export function onSubmit(
   flow: string,
   action: (field: (name: string) => string) => Promise<string>,
@@ -45,16 +61,9 @@ export function onSubmit(
     // Disabling the button instead would drop the keyboard's focus.
     if (form.getAttribute("aria-busy") === "true") return;
     form.setAttribute("aria-busy", "true");
-    show(byId("status"), "Hashing your password…");
     const data = new FormData(form);
-    try {
-      show(byId("status"), await action((name) => String(data.get(name))));
-      form.reset();
-    } catch (error) {
-      showError(error);
-    } finally {
-      form.removeAttribute("aria-busy");
-    }
+    if (await report(() => action((name) => String(data.get(name))))) form.reset();
+    form.removeAttribute("aria-busy");
   };
   // Until now it was disabled, so that the browser could not submit the password itself.
   form.querySelector("button")?.removeAttribute("disabled");

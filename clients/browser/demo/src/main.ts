@@ -1,5 +1,8 @@
 import { Curvet } from "curvet";
+import { setUpAccountFlows } from "./flows/account.js";
+import { setUpAdminFlows } from "./flows/admin.js";
 import { setUpPasswordFlows } from "./flows/password.js";
+import { setUpSessionFlows } from "./flows/sessions.js";
 import { setUpForms, showError } from "./forms.js";
 import { setUpSession } from "./session.js";
 import { observedFetch, setUpWire } from "./wire.js";
@@ -10,7 +13,11 @@ setUpWire();
 
 try {
   const { url } = (await (await fetch("/api/config")).json()) as { url: string };
-  setUpPasswordFlows(await Curvet.connect({ url, fetch: observedFetch }));
+  const client = await Curvet.connect({ url, fetch: observedFetch });
+  setUpPasswordFlows(client);
+  setUpSessionFlows(client);
+  setUpAccountFlows();
+  setUpAdminFlows();
 } catch (error) {
   showError(error);
 }

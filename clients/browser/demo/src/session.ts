@@ -1,14 +1,19 @@
 // What the page does with a session: shows it, and presents its token to the backend.
-import type { Session } from "curvet";
-import { byId, describe, show } from "./dom.js";
+import type { Registration, Tokens } from "curvet";
+import { byId, describe, inputById, show } from "./dom.js";
+import { goTo } from "./forms.js";
 
-let token: string | undefined;
+/** Only a login with the password has the keys. */
+export type OpenSession = Tokens & Partial<Registration> & { username: string };
+
+let session: OpenSession | undefined;
 
 const CLAIMS: Record<string, string> = {
   sub: "you",
   iss: "issuer",
   aud: "audience",
   amr: "how you logged in",
+  sid: "session",
 };
 
 function remark(name: string, value: unknown): string {
@@ -23,28 +28,54 @@ function claimsOf(jwt: string): object {
   return JSON.parse(new TextDecoder().decode(bytes)) as object;
 }
 
-function setToken(next: string | undefined): void {
-  token = next;
-  byId("session").hidden = !token;
-  byId("flows").hidden = !!token;
+const startOf = (key: Uint8Array) =>
+  `${Array.from(key.subarray(0, 8), (byte) => byte.toString(16).padStart(2, "0")).join(" ")} …`;
+
+function showSession(): void {
+  byId("session").hidden = !session;
+  byId("flows").hidden = !!session;
   show(byId("route-result"), "");
+  if (!session) return;
+  const { username, token, dataKey, exportKey } = session;
+  const keys = dataKey && exportKey && { data: startOf(dataKey), export: startOf(exportKey) };
+  byId("keys-part").hidden = !keys;
+  byId("keys").replaceChildren(...describe(keys ?? {}, () => ""));
+  byId("claims").replaceChildren(...describe(claimsOf(token), remark));
+  byId("session-title").textContent = `Logged in as ${username}`;
+  // It tells a password manager whose password is being changed.
+  inputById("change-username").defaultValue = username;
 }
 
-export function openSession(username: string, session: Session): void {
-  setToken(session.token);
-  const start = Array.from(session.exportKey.subarray(0, 8), (byte) =>
-    byte.toString(16).padStart(2, "0"),
-  );
-  byId("export-key").textContent = `${start.join(" ")} …`;
-  byId("claims").replaceChildren(...describe(claimsOf(session.token), remark));
-  byId("session-title").textContent = `Logged in as ${username}`;
+export const isLoggedIn = () => !!session;
+
+export function currentSession(): OpenSession {
+  if (!session) throw new Error("Log in first.");
+  return session;
+}
+
+export function openSession(username: string, tokens: Omit<OpenSession, "username">): void {
+  session = { ...tokens, username };
+  goTo("token");
+  showSession();
   byId("session-title").focus();
+}
+
+export function updateSession(changes: Partial<OpenSession>): void {
+  session = { ...currentSession(), ...changes };
+  showSession();
+}
+
+export function closeSession(): void {
+  session = undefined;
+  goTo("log-in");
+  showSession();
+  byId("username").focus();
 }
 
 async function callRoute(): Promise<void> {
   const result = byId("route-result");
   try {
-    const headers: HeadersInit = token ? { authorization: `Bearer ${token}` } : {};
+    const headers: HeadersInit = session ? { authorization: `Bearer ${session.token}` } : {};
     const response = await fetch("/api/me", { headers });
     show(result, `${response.status} ${await response.text()}`, { failed: !response.ok });
   } catch {
@@ -54,9 +85,4 @@ async function callRoute(): Promise<void> {
 
 export function setUpSession(): void {
   byId("call-route").onclick = callRoute;
-  byId("log-out").onclick = () => {
-    setToken(undefined);
-    show(byId("status"), "The page has forgotten the token.");
-    byId("flows").querySelector<HTMLElement>("form:not([hidden]) input")?.focus();
-  };
 }
