@@ -220,3 +220,43 @@ test("the browser and the server agree on Curve9767", async () => {
   const { point } = await call("CurveService/HashToCurve", { suite, dst, message });
   assert.equal(point, base64(ours.point));
 });
+
+test("a page changes and resets a password, and manages its sessions", async () => {
+  const { page, call } = await open("/module.html");
+  const first = await signUpAndLogIn({ call }, "life cycle");
+  const { username } = first;
+  const admin = async (method, request) =>
+    (await server.call(`AdminService/${method}`, request)).body;
+  const sessions = (method, options) =>
+    page.evaluate(
+      async ([url, method, options]) =>
+        (await Curvet.connect({ url })).sessions[method](options).catch(({ reason }) => reason),
+      [server.url, method, options],
+    );
+
+  const password = first.password.normalize("NFC");
+  const changed = await call("change", { username, password, newPassword: "second" });
+  assert.equal(await sessions("refresh", first), "SESSION_ENDED");
+  await admin("RotateOpaqueKey", {});
+  const moved = await call("login", { username, password: "second" });
+  assert.notDeepEqual(moved.exportKey, changed.exportKey);
+  assert.deepEqual([changed.dataKey, moved.dataKey], [first.dataKey, first.dataKey]);
+
+  const refreshed = await sessions("refresh", moved);
+  const [, other] = await sessions("list", refreshed);
+  assert.equal(await sessions("revoke", { ...refreshed, id: other.id }), undefined);
+  assert.equal(await sessions("list", changed), "SESSION_ENDED");
+  assert.equal(await sessions("revokeOthers", refreshed), undefined);
+  assert.equal(await sessions("refresh", moved), "REFRESH_TOKEN_REUSED");
+
+  const { ticket } = await admin("CreateResetTicket", { username });
+  const { dataKey } = await call("reset", { username, password: "third", ticket });
+  const last = await call("login", { username, password: "third" });
+  assert.deepEqual(last.dataKey, dataKey);
+  await sessions("logout", last);
+  assert.equal(await sessions("list", last), "SESSION_ENDED");
+
+  const invited = { username: "invited", password };
+  await call("register", { ...invited, ...(await admin("CreateTicket", { username: "invited" })) });
+  assert.ok((await call("login", invited)).token);
+});
