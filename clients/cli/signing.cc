@@ -1,4 +1,7 @@
 // curvet sign, curvet verify, curvet agree
+#include <filesystem>
+#include <system_error>
+
 #include "client.h"
 #include "curvet/v1/agreement.pb.h"
 #include "curvet/v1/key.pb.h"
@@ -68,6 +71,10 @@ std::string ReadPublicKey(const Options& options) {
 }
 
 Exit Sign(const Context& context, const Options& options) {
+  if (std::error_code absent; options.out != "-" && options.file != "-" &&
+                              std::filesystem::equivalent(options.file, options.out, absent)) {
+    throw Failure("--out names the file to be signed, which would be overwritten", "BAD_USAGE");
+  }
   v1::SignRequest request;
   SetInput(request, options, ReadMessage(context, options));
   auto response = context.client.Call<v1::SignResponse>("SigningService/Sign", request);

@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -44,7 +45,12 @@ std::string_view Text(const Json& object, const char* name) {
 }
 uint64_t Number(const Json& object, const char* name) {
   const Json& member = Member(object, name);
-  return member.is_number_unsigned() ? member.get<uint64_t>() : 0;
+  // Tools that rewrite JSON may turn 4 into 4.0 or "4".
+  const Json number =
+      member.is_string() ? Json::parse(Text(object, name).substr(0, 32), nullptr, false) : member;
+  const double value = number.is_number() ? number.get<double>() : 0;
+  return value >= 0 && value < 0x1p63 && value == std::floor(value) ? static_cast<uint64_t>(value)
+                                                                    : 0;
 }
 Secret Hex(const Json& object, const char* name) {
   return FromHex(Text(object, name)).value_or("");
@@ -58,16 +64,20 @@ std::string Sha256(std::string_view bytes) {
 
 bool IsKeystore(const Json& value) { return value.contains("crypto") || value.contains("Crypto"); }
 
+bool IsPrivate(const Json& key) {
+  return IsKeystore(key) || key.contains("d") || key.contains("k");
+}
+
 void Collect(const Json& value, std::vector<Json>& keys) {
   if (value.contains("kty") || IsKeystore(value)) {
-    if (std::ranges::find(keys, value) == keys.end()) keys.push_back(value);
+    if (keys.empty() || keys.back() != value) keys.push_back(value);
   } else if (value.is_structured()) {
     for (const Json& member : value) Collect(member, keys);
   }
 }
 
-// The keys in each outermost pair of braces that is JSON.
-std::vector<Json> KeysIn(std::string_view text) {
+// The keys in each outermost pair of braces that is JSON, but for trailing commas.
+std::vector<Json> KeysIn(Secret text) {
   std::vector<Json> keys;
   size_t start = 0;
   int braces = 0, brackets = 0;
@@ -78,11 +88,16 @@ std::vector<Json> KeysIn(std::string_view text) {
     if (quoted && c == '\\') at++;
     if (c == '"') quoted = !quoted;
     if (quoted) continue;
+    if (c == '}' || c == ']') {
+      char& before = text[text.find_last_not_of(" \t\n", at - 1)];
+      if (before == ',') before = ' ';
+    }
     if (c == '{' && braces++ == 0) start = at;
     brackets = std::max(0, brackets + (c == '[') - (c == ']'));
     if (braces + brackets > kDeepest) return {};
     if (c == '}' && --braces == 0) {
-      Collect(Json::parse(text.substr(start, at + 1 - start), nullptr, /*allow_exceptions=*/false,
+      Collect(Json::parse(std::string_view(text).substr(start, at + 1 - start), nullptr,
+                          /*allow_exceptions=*/false,
                           /*ignore_comments=*/true),
               keys);
     }
@@ -91,13 +106,10 @@ std::vector<Json> KeysIn(std::string_view text) {
 }
 
 absl::StatusOr<Json> OnlyKey(std::string_view text, Part part) {
-  std::vector<Json> keys = KeysIn(text);
+  std::vector<Json> keys = KeysIn(Secret(text));
   if (keys.empty()) keys = KeysIn(Unescaped(text));  // JSON kept in a JSON string
   if (keys.empty()) return Fault("looks like a JWK or a keystore, but is not valid JSON");
-  std::erase_if(keys, [&](const Json& key) {
-    const bool is_private = IsKeystore(key) || key.contains("d") || key.contains("k");
-    return is_private != (part == Part::kPrivate);
-  });
+  std::erase_if(keys, [&](const Json& key) { return IsPrivate(key) != (part == Part::kPrivate); });
   if (keys.empty()) return WrongPart(part);
   if (keys.size() > 1) return SeveralKeys(part);
   return std::move(keys.front());
@@ -235,6 +247,10 @@ std::string RandomUuid() {
 bool LooksLikeJsonKey(std::string_view text) {
   const auto has = [&](const char* part) { return text.find(part) != std::string_view::npos; };
   return has("\"kty") || has("\"crypto") || has("\"Crypto");
+}
+
+bool HasJsonPrivateKey(std::string_view text) {
+  return std::ranges::any_of(KeysIn(Secret(text)), IsPrivate);
 }
 
 absl::StatusOr<Key> ReadJsonPrivateKey(std::string_view text, const Passphrase& passphrase) {

@@ -9,6 +9,7 @@
 namespace curvet::formats {
 
 bool LooksLikeJsonKey(std::string_view text);
+bool HasJsonPrivateKey(std::string_view text);
 
 // The key may stand anywhere in the JSON, as in a JWK Set, and the JSON among other text.
 absl::StatusOr<Key> ReadJsonPrivateKey(std::string_view text, const Passphrase& passphrase);

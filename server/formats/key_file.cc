@@ -74,13 +74,27 @@ absl::StatusOr<Key> ReadBinary(std::string_view bytes, Wanted wanted) {
   return Key{.private_key = Secret(bytes)};
 }
 
+bool HoldsTwoRawKeys(std::string_view text) {
+  const auto is_key = [](std::string_view line) {
+    return FromHexOrBase64(BareValue(line)).value_or("").size() == kRawKeySize;
+  };
+  const std::vector<std::string_view> lines = Split(text, "\n");
+  // More lines of that length are more likely one long key.
+  return std::ranges::count_if(lines, is_key) == 2 &&
+         FromHexOrBase64(BareValue(text)).value_or("").size() <= 2 * kRawKeySize;
+}
+
 absl::StatusOr<Key> Read(std::string_view bytes, Wanted wanted, int wrappings) {
   if (bytes.size() <= kLongestBareKey || IsDerSequence(bytes)) return ReadBinary(bytes, wanted);
   const Secret text = PlainText(bytes);
   if (bytes.size() <= kLongestRawKey && !IsUtf8(text)) return ReadBinary(bytes, wanted);
 
   if (const std::vector<PemBlock> blocks = FindPemBlocks(text); !blocks.empty()) {
-    return ReadPem(blocks, wanted);
+    if (wanted == nullptr || !HasJsonPrivateKey(text)) return ReadPem(blocks, wanted);
+    const auto is_private = [](const PemBlock& block) {
+      return block.label.ends_with("PRIVATE KEY");
+    };
+    if (std::ranges::any_of(blocks, is_private)) return SeveralKeys(Part::kPrivate);
   }
   if (LooksLikeJsonKey(text)) {
     return wanted != nullptr ? ReadJsonPrivateKey(text, *wanted) : ReadJsonPublicKey(text);
@@ -91,6 +105,7 @@ absl::StatusOr<Key> Read(std::string_view bytes, Wanted wanted, int wrappings) {
   if (text.find("PuTTY-User-Key-File") != Secret::npos) {
     return Fault("is a PuTTY key; convert it with: puttygen KEY -O private-openssh -o NEW");
   }
+  if (wanted != nullptr && HoldsTwoRawKeys(text)) return SeveralKeys(Part::kPrivate);
   if (wrappings < kMostWrappings) {
     if (const std::optional<Secret> inner = FromHexOrBase64(BareValue(text))) {
       return Read(*inner, wanted, wrappings + 1);

@@ -9,9 +9,9 @@ absl::StatusOr<SharedSecret> Agreements::Derive(const Caller& caller, std::strin
                                                 uint32_t key_version,
                                                 std::string_view peer_public_key) {
   constexpr std::string_view kField = "peer_public_key";
+  ASSIGN_OR_RETURN(const FoundKey found, keys_.Find(caller, key, key_version));
   if (peer_public_key.empty()) return InvalidField(kField, "is required");
   RETURN_IF_ERROR(CheckLimit(kField, peer_public_key.size(), "imported_key_bytes", max_key_bytes_));
-  ASSIGN_OR_RETURN(const FoundKey found, keys_.Find(caller, key, key_version));
   const Algorithm& algorithm = *found.key->algorithm;
   if (algorithm.agreement_scheme() == nullptr) return WrongPurpose(algorithm, "key agreement");
   ASSIGN_OR_RETURN(const std::string peer, ReadPublicKey(algorithm, peer_public_key, kField));

@@ -107,6 +107,7 @@ test("a file gives the same key after editors and other tools have touched it", 
     JSON.stringify({ type: "service_account", private_key: pem }).replaceAll("/", "\\/"),
     pem.replace(/^/gm, "> "),
     pem + pem,
+    certificate + JSON.stringify(jwk).replace("}", ",\n}"),
   ]) {
     await assertImports(P256, file);
   }
@@ -196,7 +197,9 @@ test("an exported BLS keystore opens by EIP-2335, and a changed one is refused",
   const key = crypto.pbkdf2Sync(passphrase, fromHex(kdf.params.salt), kdf.params.c, 16, "sha256");
   const secret = crypto.createDecipheriv("aes-128-ctr", key, fromHex(cipher.params.iv)).update(fromHex(cipher.message));
   assert.equal(bls12_381.longSignatures.getPublicKey(secret).toHex(), keystore.pubkey);
-  assert.deepEqual((await importKey(algorithm, file, { passphrase })).publicKey, publicKey);
+  const rewritten = JSON.stringify({ ...keystore, version: "4" }).replace(/"c":\d+/, "$&.0");
+  assert.deepEqual((await importKey(algorithm, rewritten, { passphrase })).publicKey, publicKey);
+  assert.deepEqual((await importKey(algorithm, `0x${toHex(secret)}\n`)).publicKey, publicKey);
 
   const changed = (members) => JSON.stringify({ ...keystore, ...members });
   const withKdf = (name, params) => changed({ crypto: { ...keystore.crypto, kdf: { function: name, params: { ...kdf.params, ...params } } } });
@@ -215,6 +218,9 @@ test("what is ambiguous or damaged gets its cause, and nothing is stored", async
   for (const [algorithm, file, cause] of [
     [P256, pemOf(P256) + pemOf(RSA), /two or more private keys/],
     [P256, JSON.stringify(other) + JSON.stringify(jwkOf(P256)), /two or more private keys/],
+    [P256, JSON.stringify(other) + pemOf(P256), /two or more private keys/],
+    [P256, `${toHex(seeded("a", 32))}\n${toHex(seeded("b", 32))}\n`, /two or more private keys/],
+    [P256, `OLD=${other.d}\nNEW=${jwkOf(P256).d}\n`, /two or more private keys/],
     [P256, pemOf("ecdsa-secp256k1-sha256"), /is a secp256k1 key, but ecdsa-p256-sha256 needs a P-256 key/],
     ["ed25519", pemOf("x25519"), /is an X25519 key/],
     ["curve9767-schnorr", pemOf("ed25519"), /is an Ed25519 key/],
@@ -275,4 +281,23 @@ test("only an exportable key leaves, encrypted, and it can come back", async () 
   await refused(tryExport(name, ""), "invalid_argument", "INVALID_FIELD", "passphrase");
   await succeeds(call("KeyService/DisableKey", { name }));
   await refused(tryExport(name), "failed_precondition", "KEY_DISABLED");
+});
+
+test("a file with a changed or missing byte is refused, or gives the same key", async () => {
+  const path = join(scratchDir(), "id");
+  await tool("ssh-keygen", "-q", "-t", "ecdsa", "-N", "", "-f", path);
+  const openSsh = bytesOf(readFileSync(path, "utf8").replace(/-----.*-----/g, ""));
+  const sec1 = PAIRS[P256].privateKey.export({ format: "der", type: "sec1" });
+  for (const file of [openSsh, sec1, Buffer.from(JSON.stringify(jwkOf(P256)))]) {
+    const { publicKey } = await importKey(P256, file);
+    for (let at = 0; at < file.length; at += 3) {
+      const changed = Buffer.from(file);
+      changed[at] ^= 1 << at % 8;
+      for (const damaged of [changed, file.subarray(0, Math.max(at, 35))]) {
+        const { status, body } = await tryImport(P256, damaged);
+        if (status === 200) assert.deepEqual(bytesOf(body.key.publicKey), publicKey, `byte ${at}`);
+        else assert.equal(status, 400, `byte ${at}: ${body.message}`);
+      }
+    }
+  }
 });
