@@ -165,6 +165,13 @@ TEST_P(Link, RefusesABadServerKeyOrRealm) {
   EXPECT_EQ(rig.Login(), "REFUSED HANDSHAKE_FAILED");
 }
 
+TEST_P(Link, RefusesAFirmwareKeyThatWasNeverFilledIn) {
+  for (const uint8_t fill : {0x00, 0xFF}) {
+    EXPECT_EQ(curvet_device_pin_firmware_key(&rig.device, Bytes(32, fill).data()),
+              CURVET_DEVICE_BAD_ARGUMENT);
+  }
+}
+
 TEST_P(Link, SignsAndSendsTheLongestReportInPlace) {
   EXPECT_EQ(curvet_device_enable_reports(&rig.device), CURVET_DEVICE_NO_CHANNEL);
   ASSERT_EQ(rig.Login(), "OK");

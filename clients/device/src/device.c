@@ -84,8 +84,7 @@ curvet_device_status curvet_device_add_seed(curvet_device *device,
                                             const uint8_t seed[CURVET_DEVICE_SEED_SIZE]) {
   device_state *d = (device_state *)device;
   TRY(curvet_device_require(d, 0));
-  /* One byte over and over is blank memory, not a seed. */
-  if (curvet_equal(seed, seed + 1, CURVET_DEVICE_SEED_SIZE - 1)) return CURVET_DEVICE_BAD_ARGUMENT;
+  if (is_blank(seed)) return CURVET_DEVICE_BAD_ARGUMENT;
   return curvet_device_ratchet(d, seed);
 }
 

@@ -9,7 +9,8 @@ curvet_device_status curvet_device_pin_firmware_key(
   device_state *d = (device_state *)device;
   TRY(curvet_device_require(d, 0));
   curvet_curve9767_point point;
-  if (curvet_curve9767_point_decode(&point, public_key) != CURVET_OK) {
+  /* Zeros encode the generator, under which anyone can sign. */
+  if (is_blank(public_key) || curvet_curve9767_point_decode(&point, public_key) != CURVET_OK) {
     return CURVET_DEVICE_BAD_ARGUMENT;
   }
   bytes_copy(d->stored.fields.firmware_key, public_key, KEY_SIZE);

@@ -129,6 +129,11 @@ curvet_device_status curvet_device_send_record(span *records, device_state *d,
                                                curvet_record_type type, const uint8_t *value,
                                                size_t len);
 
+/* One byte over and over is memory that was never filled, not a key or a seed. */
+static inline bool is_blank(const uint8_t bytes[KEY_SIZE]) {
+  return curvet_equal(bytes, bytes + 1, KEY_SIZE - 1);
+}
+
 static inline uint8_t *append(uint8_t *out, const void *bytes, size_t len) {
   bytes_copy(out, bytes, len);
   return out + len;
