@@ -171,6 +171,44 @@ TEST(Storage, StopsIfAWriteSilentlyFails) {
   EXPECT_EQ(rig.Login(), "OK");
 }
 
+TEST(Storage, SurvivesOneBadReadAtStart) {
+  Rig rig;
+  Random random(1);
+  rig.generator = [&](std::span<uint8_t> out) {
+    std::ranges::copy(random.Take(out.size()), out.begin());
+    return true;
+  };
+  ASSERT_EQ(rig.Boot(), "OK");
+  ASSERT_EQ(rig.Pair(), "OK");
+  for (const int page : {0, 1}) rig.flash[page][20] ^= 1;
+  EXPECT_EQ(rig.Boot(), "OK");
+  EXPECT_EQ(rig.Login(), "NOT_PROVISIONED");
+  for (const int page : {0, 1}) rig.flash[page][20] ^= 1;
+  EXPECT_EQ(rig.Boot(), "OK");
+  EXPECT_EQ(rig.Login(), "OK");
+}
+
+// As on flash with ECC, a page cannot be read unless it is blank or was written to its end.
+bool ReadUnlessTorn(void* context, curvet_flash_region region, uint32_t* words, size_t count) {
+  const std::vector<uint32_t>& page = static_cast<Rig*>(context)->flash[region];
+  std::ranges::copy(page, words);
+  return std::ranges::all_of(page, [](uint32_t word) { return word == UINT32_MAX; }) ||
+         page.back() == curvet_crc32(0, reinterpret_cast<uint8_t*>(words), 4 * (count - 1));
+}
+
+TEST(PowerCut, MayLeaveAPageUnreadable) {
+  const auto before = [](Rig& rig) {
+    SetUpWithoutTable(rig);
+    rig.port.flash_read = ReadUnlessTorn;
+  };
+  const auto after = [](Rig& rig) {
+    EXPECT_EQ(rig.Login(), "OK");
+    for (const int page : {0, 1}) rig.flash[page][20] ^= 1;
+    EXPECT_EQ(rig.Boot(), "FLASH_FAILED");
+  };
+  EXPECT_EQ(CutEverywhere(before, [](Rig& rig) { rig.Boot(); }, after), kStepsPerSave);
+}
+
 TEST(Table, IsBuiltOnceAndAgainIfAnyWordChanges) {
   Rig rig;
   rig.SetUp();

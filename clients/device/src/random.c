@@ -36,7 +36,8 @@ curvet_device_status curvet_device_ratchet(device_state *d, const uint8_t *extra
   stored_state *s = &d->stored.fields;
   curvet_shake_state shake;
   bool random = start_step(&shake, "curvet-boot-v1", s->seed, extra, d->port);
-  bool seeded = (s->flags & HAS_SEED) || extra != NULL || (random && generator_moves(d->port));
+  bool has_seed = (s->flags & HAS_SEED) || extra != NULL;
+  bool seeded = has_seed || (random && generator_moves(d->port));
   if (seeded) {
     curvet_shake_squeeze(s->seed, sizeof s->seed, &shake);
     curvet_shake_squeeze(d->random_state, sizeof d->random_state, &shake);
@@ -45,7 +46,9 @@ curvet_device_status curvet_device_ratchet(device_state *d, const uint8_t *extra
   if (!seeded) return CURVET_DEVICE_OK;
 
   s->flags |= HAS_SEED;
-  TRY(curvet_device_save(d));
+  /* A seed fresh from the generator cannot repeat, so it waits for the next save. Pages that only
+   * seemed blank, as after one bad read, thus keep their keys. */
+  if (has_seed) TRY(curvet_device_save(d));
   d->report_epoch = load_le32(s->generation);
   d->report_count = 0;
   /* So that a reply from before the restart is not taken for an answer. */

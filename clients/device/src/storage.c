@@ -21,20 +21,25 @@ curvet_device_status curvet_device_load(device_state *d) {
   stored_state *s = &d->stored.fields;
   page candidate;
   bool readable = true;
-  for (uint8_t index = 0; index < 2 && readable; index++) {
-    readable = read_page(&candidate, d, index);
+  for (uint8_t index = 0; index < 2; index++) {
+    if (!read_page(&candidate, d, index)) {
+      readable = false;
+      continue;
+    }
     /* Generations start at 1, and flash wears out long before they wrap. */
-    if (readable && is_whole(&candidate.fields) &&
+    if (is_whole(&candidate.fields) &&
         load_le32(candidate.fields.generation) > load_le32(s->generation)) {
       d->stored = candidate;
       d->current_page = index;
     }
   }
   curvet_wipe(&candidate, sizeof candidate);
-  if (!readable) return CURVET_DEVICE_FLASH_FAILED;
-  bool blank = load_le32(s->generation) == 0;
+  if (load_le32(s->generation) == 0)
+    return readable ? CURVET_DEVICE_OK : CURVET_DEVICE_FLASH_FAILED;
+  /* Flash with ECC cannot read a torn page. One whole page is enough, even if the other was newer,
+   * because a state is not used until its predecessor is erased. */
   bool known = s->format == FORMAT && s->realm_len <= sizeof s->realm;
-  return blank || known ? CURVET_DEVICE_OK : CURVET_DEVICE_FOREIGN_STATE;
+  return known ? CURVET_DEVICE_OK : CURVET_DEVICE_FOREIGN_STATE;
 }
 
 curvet_device_status curvet_device_save(device_state *d) {

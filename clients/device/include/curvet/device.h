@@ -91,8 +91,9 @@ typedef struct {
 } curvet_device;
 
 /* Call it at every boot. Loads the state, and replaces the stored seed with its successor, which
- * erases each page once. A device with no seed takes one from a working generator, if it has one.
- * `port` must outlive `device`. `suite` is &curvet_suite_curve9767 or &curvet_suite_x25519. */
+ * erases each page once. A device with no seed writes nothing, and takes one from a working
+ * generator, if it has one. `port` must outlive `device`. `suite` is &curvet_suite_curve9767 or
+ * &curvet_suite_x25519. */
 CURVET_MUST_USE curvet_device_status curvet_device_start(curvet_device *device,
                                                          const curvet_device_port *port,
                                                          const curvet_suite *suite);
