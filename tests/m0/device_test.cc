@@ -2,6 +2,8 @@
 // and on a stack that outgrows its place at the bottom of RAM.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "curvet/curve9767.h"
 #include "curvet/device.h"
 #include "m0/microbit.h"
@@ -61,6 +63,63 @@ void ExpectOneTrace(const char* firmware, const curvet_suite* suite) {
 
 TEST(DeviceTrace, Curve9767) { ExpectOneTrace("microbit", &curvet_suite_curve9767); }
 TEST(DeviceTrace, X25519) { ExpectOneTrace("microbit-x25519", &curvet_suite_x25519); }
+
+TEST(DeviceTrace, Reports) {
+  const auto trace = [](int seed) {
+    TestServer server(&curvet_suite_curve9767, seed);
+    Microbit board("microbit", server, seed);
+    const auto& calls = board.machine().Watch("curvet_device_sign_report");
+    board.Boot();
+    board.Run("key");
+    board.Run("trust " + ToHex(server.public_key()) + " " + TestServer::kRealm);
+    board.Run("sign-report " + std::to_string(seed));
+    return calls.at(0).trace;
+  };
+  EXPECT_EQ(trace(1), trace(2));
+}
+
+// Whether any 32 bytes of `ram` are the secret of `public_key`, or the seed that it was made from.
+bool HoldsSecretOf(std::span<const uint8_t> ram, const curvet_suite* suite,
+                   const Bytes& public_key) {
+  for (size_t at = 0; at + 32 <= ram.size(); ++at) {
+    curvet_key_pair pair;
+    curvet_suite_keygen(&pair, suite, &ram[at], nullptr);
+    if (std::ranges::equal(pair.public_key, public_key)) return true;
+    curvet_curve9767_scalar k;
+    if (curvet_curve9767_scalar_decode(&k, &ram[at]) != CURVET_OK) continue;
+    curvet_curve9767_point p;
+    curvet_curve9767_point_mulgen(&p, &k);
+    curvet_curve9767_point_encode(pair.public_key, &p);
+    if (std::ranges::equal(pair.public_key, public_key)) return true;
+  }
+  return false;
+}
+
+void ExpectNoSpentSecret(const char* firmware, const curvet_suite* suite) {
+  TestServer server(suite);
+  Microbit board(firmware, server, 1);
+  Machine& machine = board.machine();
+  const auto ram =
+      machine.Memory(Machine::kRam, machine.image().Address("bss_end") - Machine::kRam);
+  const auto holds = [&](const std::string& text) {
+    return !std::ranges::search(ram, test::FromText(text)).empty();
+  };
+  board.Boot();
+  board.Run("pair 7 " + server.code + " " + TestServer::kRealm);
+  EXPECT_FALSE(holds(server.code));
+  board.Run("login");
+  EXPECT_FALSE(HoldsSecretOf(ram, suite, server.ephemerals.back()));
+  EXPECT_TRUE(HoldsSecretOf(ram, suite, server.device_key));
+  EXPECT_TRUE(holds(TestServer::Token()));
+  board.Run("forget");
+  EXPECT_FALSE(HoldsSecretOf(ram, suite, server.device_key));
+  EXPECT_FALSE(holds(TestServer::Token()));
+}
+
+TEST(Firmware, LeavesNoSpentSecretInRam) {
+  ExpectNoSpentSecret("microbit", &curvet_suite_curve9767);
+  ExpectNoSpentSecret("microbit-x25519", &curvet_suite_x25519);
+}
 
 TEST(Firmware, LinksOnlyItsOwnCurve) {
   for (const auto& [firmware, other] :

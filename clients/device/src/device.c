@@ -125,6 +125,7 @@ curvet_device_status curvet_device_forget(curvet_device *device) {
   curvet_wipe(&s->key, sizeof s->key);
   curvet_wipe(s->report_seed, sizeof s->report_seed);
   curvet_wipe(s->server_key, sizeof s->server_key);
+  curvet_wipe(d->reply, sizeof d->reply); /* The last token lies there. */
   curvet_device_close_channel(d);
   return curvet_device_save(d);
 }

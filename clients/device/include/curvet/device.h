@@ -117,7 +117,7 @@ CURVET_MUST_USE curvet_device_status curvet_device_trust_server(
 CURVET_MUST_USE curvet_device_status curvet_device_pair(curvet_device *device, const char *realm,
                                                         const char *slot, const char *code);
 
-/* Erases the device's own keys and the server's. The seed and the firmware key stay. */
+/* Erases the keys of the device and the server, and the token. The seed and firmware key stay. */
 CURVET_MUST_USE curvet_device_status curvet_device_forget(curvet_device *device);
 
 /* --- Login --- */
