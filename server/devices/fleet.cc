@@ -65,8 +65,9 @@ absl::StatusOr<Enrolled> Enroll(store::Store& store, const Caller& caller, const
         return DeviceExists(ItemField(i, "id"));
       }
       RETURN_IF_ERROR(CheckKeyIsFree(tx, ItemField(i, "public_key"), public_key));
+      // A factory may have given it the server's key long before its batch is enrolled.
       RETURN_IF_ERROR(store::SaveDevice(
-          tx, NewDevice(tx, id, NewSubject(), public_key, suite, keys.back().version)));
+          tx, NewDevice(tx, id, NewSubject(), public_key, suite, keys.front().version)));
       tx.Audit({std::string(caller.id()), "device.enroll", std::string(id), ""});
       ++enrolled.added;
     }

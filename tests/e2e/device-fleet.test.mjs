@@ -170,6 +170,18 @@ test("the server's key rotates while devices are away", async (t) => {
   await early.run("login");
 });
 
+test("a device that got the server's key before it was enrolled keeps that key alive", async (t) => {
+  const fleet = await startFleet(t);
+  const { keys, realm } = await fleet.host.curvet("device", "server-key", "list");
+  const device = await fleet.simulate();
+  await device.run("trust", hex(keys[0].serverKey.publicKey), realm);
+  await fleet.host.curvet("device", "server-key", "rotate");
+  await fleet.host.curvet("device", "import", fileWith(`boxed,${await device.run("key")}`));
+  await fails(fleet, ["server-key", "retire", "1"], /SERVER_KEY_IN_USE/);
+  for (let i = 0; i < 2; i++) await device.run("login");
+  await fleet.host.curvet("device", "server-key", "retire", "1");
+});
+
 async function outcomes(fleet, reports) {
   const request = { reports: reports.map((report) => base64(Buffer.from(report, "hex"))) };
   const { results } = await succeeds(fleet.server.call("DeviceService/VerifyReports", request));
