@@ -79,6 +79,19 @@ test(
   },
 );
 
+test("a reply that is lost with its connection ends in a retry, not a refusal", async (t) => {
+  const fleet = await startFleet(t);
+  let finish;
+  const bridge = await startWiretap(fleet, (frame) => {
+    if (frame[2] === 0x02) finish = frame;
+    return [frame];
+  });
+  await (await fleet.enrolled("meter", { bridge })).run("login");
+  const socket = connect(Number(fleet.bridge.address.split(":")[1]), "127.0.0.1");
+  fleet.atEnd(() => socket.destroy());
+  assert.deepEqual(await ask(socket, finish), [0xfe, "FLOW_NOT_FOUND"]);
+});
+
 test("a serial port is served, and again after it is unplugged", { timeout }, async (t) => {
   const fleet = await startFleet(t);
   const ports = [newPath(), newPath()];

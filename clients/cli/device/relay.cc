@@ -143,7 +143,9 @@ std::string Relay::Answer(const curvet_frame& request) {
         continue;
       }
       services_.log(std::string(failure.what()) + " (" + failure.reason + ")");
-      return ReplyTo(request, transient ? CURVET_FRAME_BUSY : CURVET_FRAME_REFUSED, failure.reason);
+      // The flow has expired, or its reply was lost with a connection. Starting again mends both.
+      const bool busy = transient || failure.reason == "FLOW_NOT_FOUND";
+      return ReplyTo(request, busy ? CURVET_FRAME_BUSY : CURVET_FRAME_REFUSED, failure.reason);
     }
   }
 }
