@@ -81,6 +81,8 @@ test("a bad row is reported by line, and then nothing is enrolled", async (t) =>
   await bad(`x,${a}`, /line 4: .*key is also on line 3/);
   await bad(`good,${b}`, /line 4: .*ID is also on line 3/);
   await bad(`1.23457E+11,${b}`, /line 4: .*rounded/);
+  await bad(`1.23457e+11,${b}`, /line 4: .*rounded/);
+  await fails(fleet, ["import", fileWith(`public_key,id\n${b},Hall, east`)], /line 2: .*quotes/);
   await bad(`Zoë,${b}`, /line 4: .*UTF-8/);
   await bad(`"x,${b}\ny,${c}`, /line 4: .*quotation/);
   await bad(`x,${b}\ny,${taken}`, /nothing was enrolled.*line 5: public_key .*PUBLIC_KEY_IN_USE/);

@@ -56,6 +56,7 @@ std::vector<CsvRow> ParseCsv(std::string_view text, char separator) {
     text.remove_prefix(std::min(end + 1, text.size()));
     if (!ends_row) continue;
 
+    row.width = row.cells.size();
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     if (!row.cells.empty()) rows.push_back(std::move(row));
     row = {++line, {}};

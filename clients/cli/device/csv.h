@@ -10,6 +10,7 @@ namespace curvet::cli {
 struct CsvRow {
   size_t line = 1;  // where it starts
   std::vector<std::string> cells;
+  size_t width = 0;  // with the empty cells at its end
   bool unclosed_quote = false;
 };
 

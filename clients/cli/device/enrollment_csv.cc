@@ -78,7 +78,7 @@ std::optional<Table> FindTable(std::string_view text) {
 
 // Such as 1.23457E+11, which is all that a spreadsheet keeps of a long serial number.
 bool IsRoundedNumber(std::string_view id) {
-  const size_t exponent = id.find("E+");
+  const size_t exponent = std::min(id.find("E+"), id.find("e+"));
   return exponent != std::string_view::npos && exponent != 0 &&
          id.find_first_not_of("0123456789.,") == exponent &&
          id.find_first_not_of("0123456789", exponent + 2) == std::string_view::npos;
@@ -95,6 +95,10 @@ class Reader {
     if (row.unclosed_quote) return "a quotation mark is never closed";
     if (!table_.header && row.cells.size() > 2) {
       return "there are more than two columns; add a header that names id and public_key";
+    }
+    // A separator in an ID that stands before the key spoils the key. After it, nothing else would.
+    if (table_.id_column > table_.key_column && row.cells.size() > table_.header->width) {
+      return "there are more cells than headings; put an ID that holds a separator in quotes";
     }
     const std::string id = cell(table_.id_column);
     if (id.empty()) return "the ID is missing";
