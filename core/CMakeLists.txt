@@ -7,6 +7,15 @@ target_compile_options(curvet_core PRIVATE
 target_compile_definitions(curvet_core PUBLIC
   $<$<BOOL:${CURVET_CHECKED}>:CURVET_CHECKED> $<$<BOOL:${CURVET_LIMB32}>:CURVET_LIMB32>)
 
+# Vendors' toolchain files often call every core "arm", and leave the rest to the flags.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(armv6m$|cortex-m0)")
+  set(CURVET_TARGETS_ARMV6M ON CACHE INTERNAL "")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(arm|ARM)")
+  include(CheckSymbolExists)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  check_symbol_exists(__ARM_ARCH_6M__ "" CURVET_TARGETS_ARMV6M)
+endif()
+
 # curvet_core_sources(FILE...) adds sources to the core. Those in an x86_64/, armv6m/ or wasm/
 # folder are built for that target only; src/base/arch.h makes the same choice for the headers.
 function(curvet_core_sources)
@@ -14,7 +23,7 @@ function(curvet_core_sources)
   if(CURVET_LIMB32 OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     list(FILTER files EXCLUDE REGEX "(^|/)x86_64/")
   endif()
-  if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(armv6m$|cortex-m0)")
+  if(NOT CURVET_TARGETS_ARMV6M)
     list(FILTER files EXCLUDE REGEX "(^|/)armv6m/")
   endif()
   if(NOT CURVET_WASM_SIMD)
