@@ -1,7 +1,8 @@
-// Ed25519 (RFC 8032), from libsodium. The stored private key is the seed.
+// Ed25519 (RFC 8032): the core signs, and libsodium verifies. The stored private key is the seed.
 #include <sodium.h>
 
 #include "algorithms/families.h"
+#include "curvet/ed25519.h"
 
 namespace curvet {
 namespace {
@@ -16,16 +17,19 @@ Secret Expand(std::string_view seed) {
 
 class Ed25519Signer final : public Signer {
  public:
-  explicit Ed25519Signer(std::string_view seed) : key_(Expand(seed)) {}
+  explicit Ed25519Signer(std::string_view seed) {
+    curvet_ed25519_private_key_from_seed(&key_, In(seed));
+  }
+  ~Ed25519Signer() override { curvet_wipe(&key_, sizeof key_); }
 
   absl::StatusOr<std::string> Sign(SignatureInput input) const override {
-    std::string signature(crypto_sign_BYTES, '\0');
-    crypto_sign_detached(Out(signature), nullptr, In(input.bytes), input.bytes.size(), In(key_));
+    std::string signature(CURVET_ED25519_SIGNATURE_SIZE, '\0');
+    curvet_ed25519_sign(Out(signature), &key_, In(input.bytes), input.bytes.size());
     return signature;
   }
 
  private:
-  const Secret key_;
+  curvet_ed25519_private_key key_{};
 };
 
 class Ed25519Verifier final : public Verifier {

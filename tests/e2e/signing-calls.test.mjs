@@ -1,8 +1,9 @@
 // The signing stream, and JWTs under stored keys.
 import assert from "node:assert/strict";
+import { createPublicKey, verify } from "node:crypto";
 import { once } from "node:events";
 import { after, test } from "node:test";
-import { importJWK, jwtVerify } from "jose";
+import { createLocalJWKSet, importJWK, jwtVerify } from "jose";
 import { refused, succeeds } from "./support/calls.mjs";
 import { cliFor, fileWith, savedForms } from "./support/run.mjs";
 import { base64, startServer } from "./support/server.mjs";
@@ -61,6 +62,42 @@ test("jose accepts a JWT, whose claims are signed as they were sent", async () =
   const typed = await succeeds(signJwt({ claims: "{}", keyId, type: "at+jwt" }));
   const header = (await jwtVerify(typed.jwt, issuer)).protectedHeader;
   assert.deepEqual(header, { alg: "EdDSA", typ: "at+jwt", kid: keyId });
+});
+
+async function jwkOf(name, version) {
+  const request = { name, version, format: "jwk" };
+  const exported = await succeeds(server.call("KeyService/ExportPublicKey", request));
+  return JSON.parse(Buffer.from(exported.publicKey, "base64"));
+}
+
+for (const [name, alg] of [
+  ["ed25519", "EdDSA"],
+  ["ecdsa-p256-sha256", "ES256"],
+  ["rsa-pss-2048-sha384", "PS384"],
+  ["rsa-pkcs1-2048-sha256", "RS256"],
+]) {
+  test(`${alg}: a key set fetched before a rotation verifies JWTs from after it`, async () => {
+    await createKey(name, name);
+    await succeeds(server.call("KeyService/RotateKey", { name, publishOnly: true }));
+    const keySet = createLocalJWKSet({ keys: [await jwkOf(name, 1), await jwkOf(name, 2)] });
+    const before = await succeeds(signJwt({ key: name, claims: "{}" }));
+    await succeeds(server.call("KeyService/RotateKey", { name }));
+    const since = await succeeds(signJwt({ key: name, claims: "{}" }));
+    for (const [index, { jwt }] of [before, since].entries()) {
+      const { protectedHeader } = await jwtVerify(jwt, keySet);
+      assert.deepEqual(protectedHeader, { alg, typ: "JWT", kid: `${name}:${index + 1}` });
+    }
+  });
+}
+
+test("OpenSSL accepts an ES256K JWT, which jose does not know", async () => {
+  await createKey("k1", "ecdsa-secp256k1-sha256");
+  const { jwt } = await succeeds(signJwt({ key: "k1", claims: "{}" }));
+  const [header, , signature] = jwt.split(".").map((part) => Buffer.from(part, "base64url"));
+  assert.equal(JSON.parse(header).alg, "ES256K");
+  const key = createPublicKey({ key: await jwkOf("k1", 1), format: "jwk" });
+  const signed = Buffer.from(jwt.slice(0, jwt.lastIndexOf(".")));
+  assert.ok(verify("sha256", signed, { key, dsaEncoding: "ieee-p1363" }, signature));
 });
 
 test("claims that verifiers would reject or misread are refused", async () => {

@@ -1,5 +1,6 @@
 #include "curvet/curve25519.h"
 
+#include "curvet/ed25519.h"
 #include "curvet/ristretto255.h"
 #include "harness.h"
 
@@ -22,6 +23,13 @@ CASE(curve25519_ristretto255, TUNED) {
   EXPECT_OK(curvet_ristretto255_mul(out, point, secret));
   point[0] ^= 1;
   EXPECT(curvet_ristretto255_mul(out, point, secret), CURVET_BAD_POINT);
+}
+
+CASE(curve25519_ed25519, TUNED) {
+  curvet_ed25519_private_key key;
+  fill_secret(secret, sizeof secret);
+  curvet_ed25519_private_key_from_seed(&key, secret);
+  curvet_ed25519_sign(out, &key, secret + 32, 32);
 }
 
 CASE(curve25519_x25519, CURVET_CPU_ADX) {
