@@ -3,27 +3,19 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createServer as createVite } from "vite";
 import { launchChromium, projectWithPackage } from "./support/browser.mjs";
 import { root, startServer } from "./support/server.mjs";
+import { freePort } from "./support/wire.mjs";
 
 const guide = readFileSync(join(root, "docs/browser.md"), "utf8");
 const project = projectWithPackage();
 symlinkSync(join(root, "node_modules/jose"), join(project, "node_modules/jose"));
 
-/** The guide's servers name each other's ports, so those must be chosen before any starts. */
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
-
 test("the guide leads to a protected route", async (t) => {
+  // The guide's servers name each other's ports, so those must be chosen before any starts.
   const ports = { 5173: await freePort(), 3000: await freePort() };
   const withPorts = (text) => text.replace(/\b(5173|3000|9768)\b/g, (port) => ports[port]);
   const flags = withPorts(guide.match(/^\.\/run serve (.*)$/m)[1]).split(" ");

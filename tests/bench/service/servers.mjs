@@ -3,10 +3,9 @@ import { spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { Agent, request as httpRequest } from "node:http";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { root, scratchDir, startServer } from "../../e2e/support/server.mjs";
-import { eventually } from "../../e2e/support/wire.mjs";
+import { eventually, freePort } from "../../e2e/support/wire.mjs";
 
 const agent = new Agent({ keepAlive: true });
 
@@ -54,15 +53,6 @@ export function findVault() {
     if (status === 0) return { path, version: /^[^\s,]+ [^\s,]+/.exec(stdout)[0] };
   }
   return undefined;
-}
-
-// Vault does not report which port 0 became.
-async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return port;
 }
 
 /** In dev mode: its storage is memory, and it has no audit device. */

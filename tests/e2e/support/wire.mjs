@@ -1,7 +1,7 @@
 // Protobuf, gRPC and HTTP by hand, so that tests can send what no library would.
 import { once } from "node:events";
 import { connect as connectHttp2 } from "node:http2";
-import { connect } from "node:net";
+import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const varint = (n) => (n < 128 ? [n] : [(n & 127) | 128, ...varint(n >>> 7)]);
@@ -89,4 +89,13 @@ export async function eventually(condition) {
   for (const deadline = Date.now() + 20_000; !(await condition()); await sleep(25)) {
     if (Date.now() > deadline) throw new Error(`never true: ${condition}`);
   }
+}
+
+/** A loopback port, for a program that cannot be given port 0. */
+export async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
 }
