@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "login/sessions.h"
+#include "store/pairing_slots.h"
 
 namespace curvet::devices {
 namespace {
@@ -105,6 +106,7 @@ absl::Status Delete(store::Store& store, const Caller& caller, std::string_view 
   return store.Write([&](Transaction& tx) -> absl::Status {
     RETURN_IF_ERROR(Require(tx, id).status());
     tx.Audit({std::string(caller.id()), "device.delete", std::string(id), ""});
+    RETURN_IF_ERROR(store::DeleteUnusedPairingSlots(tx, id));
     return store::DeleteDevice(tx, id);
   });
 }

@@ -94,6 +94,7 @@ absl::StatusOr<PairingSlot> Pairing::CreateCode(const Caller& caller, const Suit
   slot.secret = RandomDigits(kCodeDigits);
   RETURN_IF_ERROR(store_.Write([&](Transaction& tx) -> absl::Status {
     RETURN_IF_ERROR(CheckIdIsFree(tx, "id", device_id));
+    RETURN_IF_ERROR(store::DeleteUnusedPairingSlots(tx, device_id));
     slot.expire_time = tx.now() + absl::FromChrono(limits_.pairing_code_lifetime);
     for (int i = 0; i < kTriesForAFreeSlot; ++i) {
       slot.slot = RandomDigits(kSlotDigits);

@@ -51,4 +51,9 @@ absl::Status SavePairingSlot(Transaction& tx, const PairingSlot& s) {
        Blob{tx.keyring.Seal(s.secret, {"pairing_slots", BoundFields(s, tx.epoch)})}});
 }
 
+absl::Status DeleteUnusedPairingSlots(Transaction& tx, std::string_view device_id) {
+  return tx.sql.Execute("DELETE FROM pairing_slots WHERE device_id = $1 AND finish_hash = $2",
+                        {device_id, Blob{""}});
+}
+
 }  // namespace curvet::store

@@ -28,4 +28,6 @@ absl::StatusOr<std::optional<PairingSlot>> FindUsedPairingSlot(Transaction& tx,
 // Inserts or replaces.
 absl::Status SavePairingSlot(Transaction& tx, const PairingSlot& slot);
 
+absl::Status DeleteUnusedPairingSlots(Transaction& tx, std::string_view device_id);
+
 }  // namespace curvet::store

@@ -167,14 +167,30 @@ test("a code allows three guesses on each side, and one success", async (t) => {
   await failsWith(attempt(guesser, wrong(burnt)), "CODE_SPENT");
   await failsWith(attempt(owner, burnt), "REFUSED PAIRING_FAILED");
 
-  const [good, spare] = [await newCode(), await newCode()];
+  const good = await newCode();
   for (let i = 0; i < 2; i++)
     await failsWith(attempt(guesser, wrong(good)), "REFUSED PAIRING_FAILED");
   await attempt(owner, good);
   await failsWith(attempt(guesser, good), "REFUSED PAIRING_FAILED");
+  const spare = await newCode();
   await owner.run("login");
   await failsWith(attempt(guesser, spare), "REFUSED DEVICE_EXISTS");
   assert.match((await fleet.cli(["pair", "lamp"])).stderr, /DEVICE_EXISTS/);
+});
+
+test("a code is cancelled by the next for its ID, and by deleting the device", async (t) => {
+  const fleet = await startFleet(t);
+  const [thief, owner] = [await fleet.simulate(), await fleet.simulate()];
+  const newCode = (id) => fleet.host.curvet("device", "pair", id);
+  const attempt = (device, { slot, code, realm }) => device.run("pair", slot, code, realm);
+
+  const [leaked, other] = [await newCode("lamp"), await newCode("other")];
+  await fleet.pair(owner, "lamp");
+  await failsWith(attempt(thief, leaked), "REFUSED PAIRING_FAILED");
+  const unused = await newCode("lamp");
+  await fleet.host.curvet("device", "delete", "lamp");
+  await failsWith(attempt(thief, unused), "REFUSED PAIRING_FAILED");
+  await attempt(owner, other);
 });
 
 test("only a pairing that succeeded can be finished again, and codes expire", async (t) => {
