@@ -77,3 +77,14 @@ test("a vendor's CMake project embeds the library", { timeout: 300_000 }, async 
   assert.equal(code, 0, stdout + stderr);
   await expectLogin(t, join(out, "build/firmware"), "curve9767");
 });
+
+test("the same list builds a device for this PC", async () => {
+  const script = `set -e; cd "$ROOT"; here=clients/device
+  ${list.replaceAll(/.*only for ARMv6-M\n/g, "")}
+  cc -DCURVET_LIMB32 -ffunction-sections -fdata-sections -Wl,--gc-sections "\${includes[@]}" \
+    -I$here/firmware "\${sources[@]}" $here/firmware/console*.c $here/boards/pc/*.c -o "$OUT"
+  echo key | "$OUT" --flash "$OUT.flash"`;
+  const env = { ROOT: root, OUT: newPath() };
+  const { stdout, stderr } = await run("bash", ["-c", script], { env });
+  assert.match(stdout, /^ok\nok [0-9a-f]{64}\n$/, stderr);
+});
