@@ -78,6 +78,7 @@ build_bench_wasm() {
 
 # Without Vault, the runner says that it skips its rows.
 build_bench_service() {
+  install_web_tools
   build_service
   if ! command -v vault >/dev/null && command -v micromamba >/dev/null; then
     (install_from_conda vault vault) || say "Vault could not be installed"

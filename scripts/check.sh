@@ -46,6 +46,7 @@ test_sanitizers() {
   compile build/sanitize unit_tests curvetd curvet_cli curvet-simulated-device
   run_ctest build/sanitize
   install_python_tools
+  build_browser # The tests of accounts use the npm package as their client.
   local file server_tests=()
   for file in tests/e2e/*.test.mjs; do
     [[ ${file##*/} =~ ^(browser|demo|device-(boards|bridge|porting)|npm|wasm) ]] || server_tests+=("$file")

@@ -3,6 +3,7 @@
 
 #include "curvet/opaque.h"
 #include "login/accounts.h"
+#include "login/password_changes.h"
 #include "login/password_login.h"
 #include "login/username.h"
 #include "server/deployment.h"
@@ -382,6 +383,70 @@ TEST_F(LoginTest, UnknownNamesFollowTheUsersToANewKsf) {
   EXPECT_THAT(mixed, testing::IsSupersetOf({3, 4}));
   Restart();
   EXPECT_EQ(strangers(), mixed);
+}
+
+TEST_F(LoginTest, ASecondFactorWithholdsTheSessionForOneUserAndOneStep) {
+  struct Always final : SecondFactor {
+    std::string_view name() const override { return "test"; }
+    absl::StatusOr<bool> IsOwed(store::Transaction& /*tx*/,
+                                std::string_view /*user_id*/) const override {
+      return true;
+    }
+  } factor;
+  login_->AddSecondFactor(factor);
+  const std::string alice = accounts_->Get("alice").value().user.id;
+  const auto spend = [&](std::string_view user_id, const LoginResult& result) {
+    return Outcome(store_->Write([&](store::Transaction& tx) {
+      return SpendSecondFactorToken(tx, user_id, result.second_factor_token);
+    }));
+  };
+  const LoginResult first = StartLogin("alice")().value();
+  EXPECT_EQ(first.session.token, "");
+  EXPECT_THAT(first.second_factors, testing::ElementsAre("test"));
+  EXPECT_THAT(sessions_->List(alice).value(), testing::IsEmpty());
+  EXPECT_EQ(spend("another user", first), "FIRST_FACTOR_REQUIRED");
+  EXPECT_EQ(spend(alice, first), "OK");
+  EXPECT_EQ(spend(alice, first), "FIRST_FACTOR_REQUIRED");
+
+  // The token is no reset ticket, and dies with the password.
+  const LoginResult second = StartLogin("alice")().value();
+  PasswordChanges changes(*store_, *guesses_, config_);
+  Client client("new");
+  const std::string request = client.Request();
+  EXPECT_EQ(Outcome(changes.StartReset("alice", request, second.second_factor_token)),
+            "TICKET_INVALID");
+  const std::string ticket = accounts_->CreateResetTicket(admin_, "alice").value().ticket;
+  const RegistrationReply reply = changes.StartReset("alice", request, ticket).value();
+  ASSERT_EQ(Outcome(changes.FinishReset({reply.flow_id, client.Record(reply.response), ""})), "OK");
+  EXPECT_EQ(spend(alice, second), "FIRST_FACTOR_REQUIRED");
+}
+
+TEST_F(LoginTest, ASessionCannotBeEditedAndEndsAtARestore) {
+  for (const char* edit :
+       {"methods = 'pwd pin'", "create_time = create_time + 1", "expire_time = expire_time + 1"}) {
+    const Session session = StartLogin("alice")().value().session;
+    Sql(std::string("UPDATE sessions SET ") + edit);
+    EXPECT_EQ(Outcome(sessions_->Refresh(session.refresh_token)), "STORED_DATA_CORRUPT");
+  }
+  const Session session = StartLogin("alice")().value().session;
+  ASSERT_TRUE(store_->StartEpoch().ok());
+  Restart();
+  EXPECT_EQ(Outcome(sessions_->Refresh(session.refresh_token)), "SESSION_ENDED");
+}
+
+TEST_F(LoginTest, AnOpaqueKeyIsDeletedOnceNobodyNeedsIt) {
+  constexpr char kVersions[] =
+      "SELECT group_concat(version) FROM service_keys WHERE purpose = 'opaque'";
+  ASSERT_EQ(accounts_->RotateOpaqueKey(admin_).value(), 2);
+  const auto finish = StartSignUp("bob");
+  ASSERT_EQ(accounts_->RotateOpaqueKey(admin_).value(), 3);
+  ASSERT_EQ(accounts_->RotateOpaqueKey(admin_).value(), 4);
+  EXPECT_EQ(Select(kVersions), "1,3,4");
+  EXPECT_EQ(finish(), "FLOW_NOT_FOUND");
+  ASSERT_TRUE(accounts_->Delete(admin_, "alice").ok());
+  ASSERT_EQ(accounts_->RotateOpaqueKey(admin_).value(), 5);
+  EXPECT_EQ(Select(kVersions), "4,5");
+  EXPECT_EQ(Select("SELECT SUM(credentials) FROM ksf_profiles"), "0");
 }
 
 TEST_F(LoginTest, ARestoreDropsFlowsTicketsAndLoginsButNoUser) {

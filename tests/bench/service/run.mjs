@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { createPublicKey, randomBytes, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { unknownUserTiming } from "./login.mjs";
 import { findVault, startCurvet, startVault } from "./servers.mjs";
 
 const IN_FLIGHT = 16;
@@ -74,7 +75,13 @@ const rows = {
   },
 };
 
-const chosen = Object.entries(rows).filter(([name]) => name.startsWith(process.argv[2] ?? ""));
+const isChosen = (name) => name.startsWith(process.argv[2] ?? "");
+const TIMING_ROW = "service/login/known_user";
+if (isChosen(TIMING_ROW)) {
+  console.log(JSON.stringify({ name: TIMING_ROW, ...(await unknownUserTiming()) }));
+}
+
+const chosen = Object.entries(rows).filter(([name]) => isChosen(name));
 const vault = findVault();
 if (!vault) {
   for (const [name] of chosen) console.error(`${name}: SKIPPED, as Vault is not installed`);
