@@ -1,5 +1,5 @@
 #include "api/handlers.h"
-#include "api/timestamp.h"
+#include "api/ticket_message.h"
 #include "curvet/v1/admin.pb.h"
 #include "login/accounts.h"
 
@@ -20,12 +20,8 @@ class AdminService final : public Service {
  private:
   absl::StatusOr<v1::CreateTicketResponse> CreateTicket(const Caller& caller,
                                                         const v1::CreateTicketRequest& request) {
-    ASSIGN_OR_RETURN(const IssuedTicket issued, accounts_.CreateTicket(caller, request.username()));
-    v1::CreateTicketResponse response;
-    response.set_ticket(issued.ticket);
-    response.set_username(issued.username);
-    SetTimestamp(response.mutable_expire_time(), issued.expire_time);
-    return response;
+    return TicketResponse<v1::CreateTicketResponse>(
+        accounts_.CreateTicket(caller, request.username()));
   }
 
   absl::StatusOr<v1::UnlockUserResponse> UnlockUser(const Caller& caller,

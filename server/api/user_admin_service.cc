@@ -3,6 +3,7 @@
 #include "api/item_error.h"
 #include "api/paging.h"
 #include "api/session_messages.h"
+#include "api/ticket_message.h"
 #include "curvet/v1/user.pb.h"
 #include "login/accounts.h"
 
@@ -75,13 +76,8 @@ class UserAdminService final : public Service {
 
   absl::StatusOr<v1::CreateResetTicketResponse> CreateResetTicket(
       const Caller& caller, const v1::CreateResetTicketRequest& request) {
-    ASSIGN_OR_RETURN(const IssuedTicket issued,
-                     accounts_.CreateResetTicket(caller, request.username()));
-    v1::CreateResetTicketResponse response;
-    response.set_ticket(issued.ticket);
-    response.set_username(issued.username);
-    SetTimestamp(response.mutable_expire_time(), issued.expire_time);
-    return response;
+    return TicketResponse<v1::CreateResetTicketResponse>(
+        accounts_.CreateResetTicket(caller, request.username()));
   }
 
   absl::StatusOr<v1::ImportUsersResponse> Import(const Caller& caller,

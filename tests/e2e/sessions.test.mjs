@@ -5,6 +5,7 @@ import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createLocalJWKSet, decodeJwt, decodeProtectedHeader, jwtVerify } from "jose";
 import { passwordCall, refused, succeeds } from "./support/calls.mjs";
+import { startFleet } from "./support/devices.mjs";
 import { base64 } from "./support/server.mjs";
 import { fails, startDeployment } from "./support/users.mjs";
 
@@ -121,6 +122,18 @@ test("only a genuine login token reaches an account, and it reaches nothing else
   }
   const minted = server.call("AdminService/CreateToken", { actions: ["account"] });
   await refused(minted, "invalid_argument", "UNKNOWN_ACTION");
+});
+
+test("a device's token has no account, and is active until the device is revoked", async (t) => {
+  const { server, host, enrolled } = await startFleet(t);
+  const token = await (await enrolled("sensor")).run("login");
+  const introspect = () => succeeds(server.call("AdminService/IntrospectToken", { token }));
+  const { active, deviceId, methods } = await introspect();
+  assert.deepEqual([active, deviceId, methods], [true, "sensor", ["swk"]]);
+  const list = server.call("SessionService/ListSessions", {}, { token });
+  await refused(list, "permission_denied", "ACTION_NOT_ALLOWED");
+  await host.curvet("device", "revoke", "sensor");
+  assert.equal((await introspect()).active, false);
 });
 
 test("a rotation breaks neither tokens nor a cached JWKS, unless it revokes", async () => {

@@ -86,9 +86,10 @@ TEST_F(KeysTest, ListsEachOfTheCallersKeysOnceAndInOrder) {
 TEST_F(KeysTest, TheServicesOwnKeysAreOutOfReach) {
   const auto sessions = Sessions::Open(*store_, config_);
   ASSERT_TRUE(sessions.ok() && PasswordKeys::Load(*store_).ok());
-  ASSERT_EQ(Select("SELECT COUNT(*) FROM service_keys"), "3");
+  ASSERT_EQ(Select("SELECT COUNT(*) FROM service_keys"), "5");
   EXPECT_THAT(List(admin_, "", 9), ElementsAre());
-  for (const char* name : {"jwt", "opaque", "username"}) EXPECT_EQ(TrySign(name), "KEY_NOT_FOUND");
+  for (const char* name : {"jwt", "opaque", "opaque-decoy", "username"})
+    EXPECT_EQ(TrySign(name), "KEY_NOT_FOUND");
 }
 
 TEST_F(KeysTest, NoFileHoldsAPrivateKeyAMessageOrASignature) {
