@@ -43,7 +43,7 @@ test_sanitizers() {
   install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   say "Testing the core and the server under ASan and UBSan"
   configure build/sanitize -DCURVET_TESTS=ON -DCURVET_SANITIZE=ON -DCURVET_CHECKED=ON
-  compile build/sanitize unit_tests curvetd curvet_cli curvet-simulated-device
+  compile build/sanitize unit_tests curvetd curvet-pin-issuer curvet_cli curvet-simulated-device
   run_ctest build/sanitize
   install_python_tools
   build_browser # The tests of accounts use the npm package as their client.

@@ -21,7 +21,7 @@ start_demo_servers() {
   exec {to_page}>"$DEMO_DIR/page.in"
   read -r DEMO_PAGE <"$DEMO_DIR/page.out" || fail "the page's backend did not start"
 
-  build/bin/curvetd --data-dir "$DEMO_DIR/data" --signup open --cors-origins "$DEMO_PAGE" \
+  build/bin/curvetd --data-dir "$DEMO_DIR/data" --signup open --pin-codes recover --cors-origins "$DEMO_PAGE" \
     --grpc-listen 127.0.0.1:0 --http-listen 127.0.0.1:0 --metrics-listen 127.0.0.1:0 \
     >"$DEMO_DIR/server.out" 2>"$DEMO_DIR/server.log" &
   DEMO_PIDS+=($!)

@@ -143,7 +143,8 @@ Environment ReadEnvironment() {
 int Main(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     if (argument == "--help" || argument == "-h" || argument == "--version") {
-      std::fputs(argument == "--version" ? "curvetd " CURVET_VERSION "\n" : Usage().c_str(),
+      std::fputs(argument == "--version" ? CURVET_PROGRAM " " CURVET_VERSION "\n"
+                                         : Usage(CURVET_PROGRAM).c_str(),
                  stdout);
       return 0;
     }

@@ -84,6 +84,6 @@ await build({
   outfile: "demo/dist/main.js",
   format: "esm",
   minify: false,
-  alias: { curvet: "/curvet/index.js" },
+  alias: { curvet: "/curvet/index.js", "curvet/pin": "/curvet/pin.js" },
   external: ["/curvet/*"],
 });

@@ -20,6 +20,8 @@ add_executable(curvet_cli
   opaque.cc
   oprf.cc
   password.cc
+  pin.cc
+  pin_login.cc
   session.cc
   signing.cc
   user.cc

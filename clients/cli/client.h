@@ -27,6 +27,8 @@ class Client {
 
   explicit Client(Options options) : options_(std::move(options)) {}
 
+  const Options& options() const { return options_; }
+
   // `method` is "KeyService/GetKey" or the like. An anonymous method is sent no token.
   // `login_token`, if given, is sent in place of the token that the options name.
   // Throws Failure, with the server's reason, or with UNAVAILABLE or TIMEOUT.

@@ -61,6 +61,7 @@ void AddJwtCommands(Command& root);
 void AddCurveCommands(Command& root);
 void AddOprfCommands(Command& root);
 void AddPasswordCommands(Command& root);
+void AddPinCommands(Command& root);
 void AddAccessCommands(Command& root);
 void AddSessionCommands(Command& root);
 void AddUserCommands(Command& root);

@@ -96,6 +96,7 @@ Exit Main(int argc, char** argv, bool& json) {
   AddCurveCommands(root);
   AddOprfCommands(root);
   AddPasswordCommands(root);
+  AddPinCommands(root);
   AddAccessCommands(root);
   AddSessionCommands(root);
   AddUserCommands(root);

@@ -7,6 +7,7 @@
 #include "client.h"
 #include "io.h"
 #include "opaque.h"
+#include "pin_login.h"
 
 namespace curvet::cli {
 namespace {
@@ -15,6 +16,7 @@ struct Options {
   std::string username;
   std::string password_file, new_password_file, ticket_file;
   std::string known_client_file, refresh_token_file, data_key_file;
+  std::string pin_token_file, pin_file;
 };
 
 struct LoggedIn {
@@ -61,7 +63,15 @@ LoggedIn LogIn(const Context& context, const Options& options, const std::string
   auto reply = context.client.Call<v1::FinishLoginResponse>("PasswordService/FinishLogin", finish);
   Keep(options.known_client_file, reply.known_client_token());
   if (!reply.has_session()) {
-    throw Failure("the account needs a second factor", "SECOND_FACTOR_REQUIRED");
+    if (options.pin_token_file.empty()) {
+      throw Failure("the account needs a second factor; give --pin-token-file",
+                    "SECOND_FACTOR_REQUIRED");
+    }
+    v1::PinServiceFinishLoginRequest step;
+    step.set_second_factor_token(reply.second_factor().token());
+    const std::string pin = ReadPin(options.pin_file, /*is_new=*/false);
+    *reply.mutable_session() = LogInWithFile(context, options.pin_token_file, pin, step).session();
+    reply.clear_second_factor();
   }
   Keep(options.refresh_token_file, reply.session().refresh_token());
   const DataKey data_key = exchange.Unwrap(reply.wrapped_data_key());
@@ -158,6 +168,9 @@ void AddPasswordCommands(Command& root) {
                   "Keep a token here, so that strangers' guesses cannot lock you out")
         .Optional("--refresh-token-file", options->refresh_token_file,
                   "Write the refresh token here, for `curvet session`")
+        .Optional("--pin-token-file", options->pin_token_file,
+                  "From `pin enroll`, for an account that needs a PIN too")
+        .Optional("--pin-file", options->pin_file, "That PIN; by default a hidden prompt, or stdin")
         .Optional("--data-key-file", options->data_key_file, "Write the data key here, in hex");
   };
 

@@ -8,12 +8,13 @@ add_library(server_services STATIC
   key_service.cc
   oprf_service.cc
   password_service.cc
+  pin_service.cc
   services.cc
   session_service.cc
   signing_service.cc
   user_admin_service.cc
 )
-target_link_libraries(server_services PUBLIC curvet_proto server_devices server_keys server_login)
+target_link_libraries(server_services PUBLIC curvet_proto server_devices server_keys server_login server_pin)
 
 add_library(server_dispatcher STATIC codec.cc dispatcher.cc rate_limiter.cc work_queue.cc)
 target_link_libraries(server_dispatcher

@@ -39,6 +39,8 @@ std::unique_ptr<Service> NewKeyService(KeyManager& keys, const Limits& limits);
 std::unique_ptr<Service> NewOprfService(Evaluations& evaluations);
 std::unique_ptr<Service> NewPasswordService(Accounts& accounts, PasswordLogin& login,
                                             PasswordChanges& changes);
+std::unique_ptr<Service> NewPinService(store::Store& store, const Sessions& sessions,
+                                       PasswordLogin& password_login, const Config& config);
 std::unique_ptr<Service> NewSessionService(const Sessions& sessions);
 std::unique_ptr<Service> NewUserAdminService(store::Store& store, Accounts& accounts,
                                              Sessions& sessions, const Limits& limits);

@@ -53,6 +53,10 @@ struct Limits {
   uint32_t password_failures_in_a_row = 100;  // then the strangers' bucket closes
   std::chrono::seconds known_client_lifetime{180 * 24 * 60 * 60};
   uint32_t known_clients_per_user = 20;
+  uint32_t pin_failures_in_a_row = 5;
+  uint32_t pin_failures = 20;  // in the life of one token
+  std::chrono::seconds pin_enrollment_lifetime{10 * 60};
+  uint32_t browsers_per_user = 20;
 
   uint32_t oprf_evaluations = 100'000;  // for each API token, in one period
   std::chrono::seconds oprf_period{60 * 60};
@@ -81,12 +85,16 @@ struct TlsConfig {
 
 enum class Signup { kTicket, kOpen };
 
+// What the recovery code of a PIN token does.
+enum class PinCodes { kNone, kRecover, kReset };
+
 struct Config {
   std::string data_dir;         // never empty once loaded
   std::string database;         // empty: SQLite in data_dir
   std::string master_key_file;  // empty: master.key in data_dir
   std::string realm;            // empty: the stored one, or a default at the first start
   Signup signup = Signup::kTicket;
+  PinCodes pin_codes = PinCodes::kNone;
   std::string token_issuer = "curvet";
   std::string token_audience = "curvet";
   KsfConfig ksf;

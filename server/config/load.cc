@@ -181,13 +181,13 @@ absl::StatusOr<Config> LoadConfig(const std::vector<std::string>& arguments,
   return config;
 }
 
-std::string Usage() {
+std::string Usage(const std::string& program) {
   constexpr const char* kPlaceholders[] = {" TEXT", " PATH", " N", " DURATION", " A,B"};
-  std::string usage =
-      "usage: curvetd [FLAG...]\n\n"
-      "The curvet server. Flags override variables, which override the TOML file:\n"
-      "--tls-cert-file is CURVET_TLS_CERT_FILE, and cert_file under [tls].\n\n"
-      "  --help\n  --version\n  --config PATH\n      The TOML file\n";
+  std::string usage = "usage: " + program +
+                      " [FLAG...]\n\n"
+                      "A curvet server. Flags override variables, which override the TOML file:\n"
+                      "--tls-cert-file is CURVET_TLS_CERT_FILE, and cert_file under [tls].\n\n"
+                      "  --help\n  --version\n  --config PATH\n      The TOML file\n";
   Config config = Defaults();
   for (const Setting& setting : SettingsOf(config)) {
     usage += "  " + setting.Flag() + kPlaceholders[static_cast<int>(setting.kind)] + "\n      " +

@@ -17,6 +17,6 @@ absl::StatusOr<Config> LoadConfig(const std::vector<std::string>& arguments,
                                   const Environment& environment);
 
 // The text of --help.
-std::string Usage();
+std::string Usage(const std::string& program);
 
 }  // namespace curvet

@@ -14,8 +14,7 @@ inline absl::Status CheckSize(std::string_view field, std::string_view bytes, si
 
 inline absl::Status InvalidPoint(std::string_view field) {
   return Error(absl::StatusCode::kInvalidArgument, "INVALID_POINT",
-               std::string(field) + " holds an invalid ristretto255 element, or the identity",
-               field);
+               std::string(field) + " holds an invalid group element, or the identity", field);
 }
 
 }  // namespace curvet

@@ -35,6 +35,7 @@ absl::Status EndAccess(store::Transaction& tx, std::string_view user_id,
                        std::string_view except_session) {
   RETURN_IF_ERROR(store::DeleteTickets(tx, kResetTicket, user_id));
   RETURN_IF_ERROR(store::DeleteTickets(tx, kSecondFactorTicket, user_id));
+  RETURN_IF_ERROR(store::DeleteTickets(tx, kPinInvitation, user_id));
   return store::DeleteSessions(tx, user_id, except_session);
 }
 

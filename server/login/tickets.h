@@ -11,6 +11,7 @@ namespace curvet {
 
 inline constexpr std::string_view kSignupTicket = "signup";  // for a username
 inline constexpr std::string_view kResetTicket = "reset";    // for a user's ID
+inline constexpr std::string_view kPinInvitation = "pin";    // for a user's ID
 
 // Returns the ticket.
 absl::StatusOr<std::string> IssueTicket(store::Transaction& tx, std::string_view purpose,
@@ -23,7 +24,8 @@ std::string HashTicket(std::string_view ticket);
 absl::Status CheckTicket(store::Transaction& tx, std::string_view hash, std::string_view purpose,
                          std::string_view subject);
 
-// Ends the user's sessions but one, and the resets and second steps that are under way.
+// Ends the user's sessions but one, and the resets, second steps and PIN invitations that are under
+// way.
 absl::Status EndAccess(store::Transaction& tx, std::string_view user_id,
                        std::string_view except_session = "");
 

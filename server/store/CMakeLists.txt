@@ -13,6 +13,7 @@ file(CONFIGURE OUTPUT migrations.inc CONTENT "@literals@" @ONLY)
 add_library(server_store STATIC
   api_tokens.cc
   audit.cc
+  browsers.cc
   deployment.cc
   devices.cc
   fields.cc

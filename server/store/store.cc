@@ -23,6 +23,8 @@ constexpr int64_t kRowsAtATime = 1000;
 
 // Each takes the time and a count, and returns a row for each that it deletes.
 constexpr const char* kSweeps[] = {
+    "DELETE FROM browsers WHERE id IN "
+    "(SELECT id FROM browsers WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM devices WHERE id IN "
     "(SELECT id FROM devices WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
     "DELETE FROM flows WHERE id IN "

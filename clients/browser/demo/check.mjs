@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 import { checkFlows, driver } from "./check-flows.mjs";
+import { checkPin } from "./check-pin.mjs";
 
 const [url, screenshot] = process.argv.slice(2);
 const PASSWORD = "correct horse battery staple";
@@ -66,6 +67,7 @@ try {
   // The rest runs at the size of a small phone.
   await page.setViewportSize({ width: 320, height: 640 });
   await checkFlows(page, otherPage, PASSWORD);
+  await checkPin(page, "grace", "hopper");
   const width = await page.locator("html").evaluate((html) => html.scrollWidth);
   assert.equal(width, 320, "the page must fit a phone");
   assert.equal(page.workers().length, 1, "Argon2id must run in a worker");

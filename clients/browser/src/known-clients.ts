@@ -4,6 +4,9 @@ export interface TokenStorage {
   setItem(key: string, value: string): unknown;
 }
 
+/** @internal Close to the server's normal form, so that "Ada " finds what "ada" earned. */
+export const foldUsername = (username: string) => username.trim().toUpperCase().toLowerCase().normalize("NFC");
+
 /**
  * Keeps the token that a login earns. It gives this client password guesses of its own, so that
  * strangers cannot lock the user out. A login works without it, so failing storage is no error.
@@ -42,9 +45,7 @@ export class KnownClients {
     return this.#storage ?? window.localStorage;
   }
 
-  /** Close to the server's normal form, so that "Ada " finds what "ada" earned. */
   #key(username: string): string {
-    const folded = username.trim().toUpperCase().toLowerCase().normalize("NFC");
-    return `curvet:known-client:${this.#server}:${folded}`;
+    return `curvet:known-client:${this.#server}:${foldUsername(username)}`;
   }
 }

@@ -43,7 +43,7 @@ export class Reply {
     return value;
   }
 
-  bytes(name: string, size: number): Uint8Array {
+  bytes(name: string, size?: number): Uint8Array {
     const text = this.text(name);
     let bytes;
     try {
@@ -51,7 +51,7 @@ export class Reply {
     } catch (cause) {
       throw badResponse(`${name} is not base64`, cause);
     }
-    if (bytes.length !== size) throw badResponse(`${name} is not ${size} bytes`);
+    if (size !== undefined && bytes.length !== size) { throw badResponse(`${name} is not ${size} bytes`); }
     return bytes;
   }
 

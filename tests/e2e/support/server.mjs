@@ -32,12 +32,13 @@ export async function startServer({
   flags = [],
   env,
   grpc,
+  name = "curvetd",
 } = {}) {
   const listen = ["grpc", "http", "metrics"].flatMap((port) => [
     `--${port}-listen`,
     { grpc }[port] ?? "127.0.0.1:0",
   ]);
-  const child = spawn(program("curvetd"), ["--data-dir", dataDir, ...listen, ...flags], {
+  const child = spawn(program(name), ["--data-dir", dataDir, ...listen, ...flags], {
     env: { ...cleanEnv, ...env },
   });
   process.on("exit", () => child.kill("SIGKILL"));

@@ -2,6 +2,7 @@ import { Curvet } from "curvet";
 import { setUpAccountFlows } from "./flows/account.js";
 import { setUpAdminFlows } from "./flows/admin.js";
 import { setUpPasswordFlows } from "./flows/password.js";
+import { setUpPinFlows } from "./flows/pin.js";
 import { setUpSessionFlows } from "./flows/sessions.js";
 import { setUpForms, showError } from "./forms.js";
 import { setUpSession } from "./session.js";
@@ -15,6 +16,7 @@ try {
   const { url } = (await (await fetch("/api/config")).json()) as { url: string };
   const client = await Curvet.connect({ url, fetch: observedFetch });
   setUpPasswordFlows(client);
+  setUpPinFlows(url);
   setUpSessionFlows(client);
   setUpAccountFlows();
   setUpAdminFlows();

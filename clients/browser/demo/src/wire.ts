@@ -1,7 +1,7 @@
 // Shows each call to curvetd as it crossed the network.
 import { byId, describe, element } from "./dom.js";
 
-const BINARY_FIELDS = /^(ke\d|registration[A-Z]\w+|wrappedDataKey)$/;
+const BINARY_FIELDS = /^(ke\d|registration[A-Z]\w+|wrappedDataKey|verifier|request|reply|proof|sealedResult|hint)$/;
 const OPEN_CALLS = 2;
 
 function message(title: string, json: string): Node[] {

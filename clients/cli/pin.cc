@@ -1,0 +1,318 @@
+// curvet pin
+#include <filesystem>
+
+#include "absl/strings/ascii.h"
+#include "buffers.h"
+#include "io.h"
+#include "listing.h"
+#include "pin_login.h"
+#include "times.h"
+
+namespace curvet::cli {
+namespace {
+
+struct Options {
+  std::string file, pin_file, new_pin_file, invitation_file, code_file, refresh_token_file;
+  std::string name, mode, username, id, setting;
+  std::vector<std::string> issuers, issuer_ticket_files, share_files;
+  bool reset = false, create = false;
+};
+
+std::vector<PinToken> TokensIfAny(const std::string& path) {
+  return std::filesystem::exists(path) ? ReadPinTokens(path) : std::vector<PinToken>();
+}
+
+// Finds what can be wrong before an invitation, a code or a guess is spent. Returns the new PIN.
+std::string PrepareNewToken(const Options& options) {
+  if (options.issuers.size() != options.issuer_ticket_files.size() ||
+      (!options.issuers.empty() && options.issuers.size() != 2)) {
+    throw Failure("give --issuer and --issuer-ticket-file twice each, or not at all", "BAD_USAGE");
+  }
+  std::string pin = ReadPin(options.new_pin_file, /*is_new=*/true);
+  WritePinTokens(options.file, TokensIfAny(options.file));
+  return pin;
+}
+
+void Issue(PinToken& token, v1::FinishEnrollmentRequest& finish, const Context& context,
+           const Options& options, const std::string& pin) {
+  const curvet_pin_identity identity = token.identity();
+  Wiped<CURVET_PIN_TOKEN_SIZE> bytes;
+  if (options.issuers.empty()) {
+    Wiped<CURVET_PIN_VERIFIER_SIZE> verifier;
+    Check(curvet_pin_self_issue(bytes.data(), verifier.data(), &identity, BytesOf(pin), pin.size(),
+                                Random<CURVET_PIN_SECRET_RANDOM_SIZE>().data()));
+    finish.set_verifier(verifier.ToString());
+  } else {
+    Wiped<size_t{2} * CURVET_PIN_TOKEN_SIZE> shares;
+    v1::IssueClientShareRequest request;
+    request.set_realm(token.realm);
+    request.set_user_id(token.user_id);
+    request.set_credential_id(token.credential_id);
+    for (size_t i = 0; i < 2; i++) {
+      Client::Options connection = context.client.options();
+      connection.server = options.issuers[i];
+      connection.server_name.clear();
+      request.set_ticket(ReadToken(options.issuer_ticket_files[i]));
+      auto reply =
+          Client(connection)
+              .Call<v1::IssueClientShareResponse>("PinIssuerService/IssueClientShare", request);
+      std::copy_n(Reply(reply.share(), CURVET_PIN_TOKEN_SIZE), CURVET_PIN_TOKEN_SIZE,
+                  &shares[i * CURVET_PIN_TOKEN_SIZE]);
+      curvet_wipe(reply.mutable_share()->data(), CURVET_PIN_TOKEN_SIZE);
+    }
+    Check(curvet_pin_token_from_shares(bytes.data(), shares.data(), 2, &identity, BytesOf(pin),
+                                       pin.size()));
+    finish.set_from_authority(true);
+  }
+  token.token = bytes.ToString();
+}
+
+Exit EnrollWith(const Context& context, const Options& options, const std::string& invitation,
+                const std::string& pin) {
+  v1::StartEnrollmentRequest start;
+  start.set_invitation(invitation);
+  auto offer =
+      context.client.Call<v1::StartEnrollmentResponse>("PinService/StartEnrollment", start);
+  PinToken token{CURVET_PIN_BALANCED, offer.realm(), offer.user_id(), offer.credential_id(), ""};
+  std::vector<PinToken> tokens = TokensIfAny(options.file);
+  if (!tokens.empty()) {
+    if (tokens.back().user_id != token.user_id) {
+      throw Failure(options.file + " holds another user's token; name a new file", "BAD_USAGE");
+    }
+    if (options.mode.empty()) token.mode = tokens.back().mode;
+  }
+  if (options.mode == "experimental-unbalanced") token.mode = CURVET_PIN_EXPERIMENTAL_UNBALANCED;
+
+  v1::FinishEnrollmentRequest finish;
+  finish.set_flow_id(offer.flow_id());
+  finish.set_mode(token.api_mode());
+  finish.set_name(options.name);
+  Issue(token, finish, context, options, pin);
+  // The token is kept first, and beside the others: any reply from here on may be lost.
+  tokens.insert(tokens.begin(), token);
+  WritePinTokens(options.file, tokens);
+  auto enrolled =
+      context.client.Call<v1::FinishEnrollmentResponse>("PinService/FinishEnrollment", finish);
+  LogInWithToken(context, token, pin);
+  WritePinTokens(options.file, {token});
+
+  std::string text = "enrolled " + offer.username() + " as " + enrolled.browser_id() + "\n";
+  if (!enrolled.recovery_code().empty()) {
+    text += "recovery code, to keep away from this machine: " + enrolled.recovery_code() + "\n";
+  }
+  Print(context, enrolled, text);
+  return Exit::kOk;
+}
+
+Exit Replace(const Context& context, const Options& options, const std::string& pin,
+             const std::string& new_pin) {
+  v1::PinServiceFinishLoginRequest purpose;
+  purpose.set_replace(true);
+  return EnrollWith(context, options,
+                    LogInWithFile(context, options.file, pin, purpose).invitation(), new_pin);
+}
+
+Exit Enroll(const Context& context, const Options& options) {
+  const std::string invitation = ReadToken(options.invitation_file);
+  return EnrollWith(context, options, invitation, PrepareNewToken(options));
+}
+
+Exit Change(const Context& context, const Options& options) {
+  const std::string pin = ReadPin(options.pin_file, /*is_new=*/false);
+  return Replace(context, options, pin, PrepareNewToken(options));
+}
+
+Exit Recover(const Context& context, const Options& options) {
+  v1::RedeemCodeRequest request;
+  request.set_recovery_code(ReadSecretLine(options.code_file, "recovery code", /*confirm=*/false));
+  const std::string new_pin = PrepareNewToken(options);
+  const std::vector<PinToken> tokens = ReadPinTokens(options.file);
+  if (!tokens.empty()) request.set_credential_id(tokens.back().credential_id);
+  auto reply = context.client.Call<v1::RedeemCodeResponse>("PinService/RedeemCode", request);
+  if (tokens.empty() || !reply.has_hint()) {
+    return EnrollWith(context, options, reply.invitation(), new_pin);
+  }
+  const curvet_pin_identity identity = tokens.back().identity();
+  Wiped<CURVET_PIN_MAX_DIGITS> pin;
+  size_t pin_len = 0;
+  Check(curvet_pin_recover(pin.data(), &pin_len, &identity, BytesOf(tokens.back().token),
+                           Reply(reply.hint(), CURVET_PIN_HINT_SIZE), pin.size(),
+                           std::make_unique<curvet_pin_recovery_scratch>().get()));
+  return Replace(context, options, pin.ToString().substr(0, pin_len), new_pin);
+}
+
+Exit Login(const Context& context, const Options& options) {
+  const v1::PinLoginResult result =
+      LogInWithFile(context, options.file, ReadPin(options.pin_file, /*is_new=*/false));
+  if (!result.has_session()) {
+    throw Failure("the account needs its password too; use `curvet login --pin-token-file`",
+                  "FIRST_FACTOR_REQUIRED");
+  }
+  if (!options.refresh_token_file.empty()) {
+    WriteOutput(options.refresh_token_file, result.session().refresh_token() + "\n",
+                /*is_secret=*/true);
+  }
+  Print(context, result, result.session().token() + "\n");
+  return Exit::kOk;
+}
+
+// Calls `method`, and prints what `text` makes of the reply.
+template <class Response>
+Exit Show(const Context& context, const std::string& method,
+          const google::protobuf::Message& request,
+          std::string (*text)(const Response&) = nullptr) {
+  const auto response = context.client.Call<Response>(method, request);
+  Print(context, response, text ? text(response) : "");
+  return Exit::kOk;
+}
+
+template <class Response>
+std::string InvitationOf(const Response& response) {
+  return response.invitation() + "\n";
+}
+
+template <class Response>
+std::string BrowserTable(const Response& response) {
+  std::vector<std::vector<std::string>> rows = {{"ID", "STATE", "WRONG", "LAST LOGIN", "NAME"}};
+  for (const v1::Browser& browser : response.browsers()) {
+    const std::string state = v1::Browser::State_Name(browser.state());
+    rows.push_back({browser.id(), absl::AsciiStrToLower(state.substr(state.find('_') + 1)),
+                    std::to_string(browser.failed_guesses()),
+                    browser.has_last_login_time() ? FormatTime(browser.last_login_time()) : "never",
+                    browser.name()});
+  }
+  return Table(rows) + (response.second_step() ? "A login needs the password and a PIN.\n" : "");
+}
+
+template <class Request>
+Request ForUser(const Options& options) {
+  Request request;
+  request.set_username(options.username);
+  if constexpr (requires { request.browser_id(); }) request.set_browser_id(options.id);
+  return request;
+}
+
+Exit Invite(const Context& context, const Options& options) {
+  if (options.username.empty()) {
+    if (options.reset || options.create) throw Failure("that needs --user", "BAD_USAGE");
+    return Show<v1::InviteBrowserResponse>(context, "PinService/InviteBrowser",
+                                           v1::InviteBrowserRequest(), InvitationOf);
+  }
+  auto request = ForUser<v1::InviteUserRequest>(options);
+  request.set_reset(options.reset);
+  request.set_create(options.create);
+  return Show<v1::InviteUserResponse>(context, "PinService/InviteUser", request, InvitationOf);
+}
+
+Exit List(const Context& context, const Options& options) {
+  if (options.username.empty()) {
+    return Show<v1::ListBrowsersResponse>(context, "PinService/ListBrowsers",
+                                          v1::ListBrowsersRequest(), BrowserTable);
+  }
+  return Show<v1::ListUserBrowsersResponse>(context, "PinService/ListUserBrowsers",
+                                            ForUser<v1::ListUserBrowsersRequest>(options),
+                                            BrowserTable);
+}
+
+Exit Revoke(const Context& context, const Options& options) {
+  if (options.username.empty()) {
+    v1::RevokeBrowserRequest request;
+    request.set_browser_id(options.id);
+    return Show<v1::RevokeBrowserResponse>(context, "PinService/RevokeBrowser", request);
+  }
+  return Show<v1::RevokeUserBrowserResponse>(context, "PinService/RevokeUserBrowser",
+                                             ForUser<v1::RevokeUserBrowserRequest>(options));
+}
+
+Exit Confirm(const Context& context, const Options& options) {
+  return Show<v1::ConfirmUserBrowserResponse>(context, "PinService/ConfirmUserBrowser",
+                                              ForUser<v1::ConfirmUserBrowserRequest>(options));
+}
+
+Exit SecondStep(const Context& context, const Options& options) {
+  if (options.setting.empty()) throw Failure("say on or off", "BAD_USAGE");
+  v1::SetSecondStepRequest request;
+  request.set_enabled(options.setting == "on");
+  return Show<v1::SetSecondStepResponse>(context, "PinService/SetSecondStep", request);
+}
+
+Exit SetAuthority(const Context& context, const Options& options) {
+  v1::SetAuthorityRequest request;
+  for (const std::string& path : options.share_files) request.add_shares(ReadValueFile(path));
+  return Show<v1::SetAuthorityResponse>(context, "PinService/SetAuthority", request);
+}
+
+Exit ServerShare(const Context& context, const Options& /*options*/) {
+  return Show<v1::IssueServerShareResponse>(
+      context, "PinIssuerService/IssueServerShare", v1::IssueServerShareRequest(),
+      [](const auto& response) { return Encode(response.share(), "hex"); });
+}
+
+Exit ShareTicket(const Context& context, const Options& options) {
+  v1::CreateShareTicketRequest request;
+  request.set_user_id(options.id);
+  return Show<v1::CreateShareTicketResponse>(
+      context, "PinIssuerService/CreateShareTicket", request,
+      [](const auto& response) { return response.ticket() + "\n"; });
+}
+
+}  // namespace
+
+void AddPinCommands(Command& root) {
+  constexpr char kFileHelp[] = "The file that keeps this machine's PIN token";
+  constexpr char kPinHelp[] = "The PIN; by default a hidden prompt, or stdin";
+  constexpr char kUserHelp[] = "Act as an administrator; else --token-file takes your login token";
+  using Action = Exit (*)(const Context&, const Options&);
+  auto options = std::make_shared<Options>();
+  Command pin = root.Group("pin", "Log in with a PIN and a token, and manage those tokens");
+  const auto add = [&](Command& group, const char* name, const char* help, Action action) {
+    Command command = group.Add(name, help);
+    command.Run([=](const Context& context) { return action(context, *options); });
+    return command;
+  };
+  const auto add_enrolling = [&](const char* name, const char* help, Action action) {
+    return add(pin, name, help, action)
+        .Required("FILE", options->file, kFileHelp)
+        .Optional("--new-pin-file", options->new_pin_file, kPinHelp)
+        .Optional("--name", options->name, "What `pin list` calls this machine")
+        .Choice("--mode", options->mode, {"balanced", "experimental-unbalanced"}, "The protocol")
+        .Repeated("--issuer", options->issuers, "The address of each half of an authority")
+        .Repeated("--issuer-ticket-file", options->issuer_ticket_files, "And its ticket");
+  };
+
+  add(pin, "invite", "Print an invitation to enrol", Invite)
+      .Optional("--user", options->username, kUserHelp)
+      .Flag("--create", options->create, "Create the user, with no password, if there is none")
+      .Flag("--reset", options->reset, "First revoke all the user's tokens");
+  add_enrolling("enroll", "Set a PIN, and write its token to FILE", Enroll)
+      .Required("--invitation-file", options->invitation_file, "From `pin invite`");
+  add(pin, "login", "Log in, and print the session's token", Login)
+      .Required("FILE", options->file, kFileHelp)
+      .Optional("--pin-file", options->pin_file, kPinHelp)
+      .Optional("--refresh-token-file", options->refresh_token_file,
+                "Write the refresh token here");
+  add_enrolling("change", "Replace the PIN and the token", Change)
+      .Optional("--pin-file", options->pin_file, kPinHelp);
+  add_enrolling("recover", "Set a new PIN with a recovery code", Recover)
+      .Optional("--code-file", options->code_file,
+                "The code; by default a hidden prompt, or stdin");
+  add(pin, "list", "List enrolled browsers and machines", List)
+      .Optional("--user", options->username, kUserHelp);
+  add(pin, "revoke", "Revoke one, and end its sessions", Revoke)
+      .Required("ID", options->id, "From `pin list`")
+      .Optional("--user", options->username, kUserHelp);
+  add(pin, "confirm", "Release one that a restore held", Confirm)
+      .Required("ID", options->id, "From `pin list`")
+      .Required("--user", options->username, "Its user");
+  add(pin, "second-step", "Choose whether your logins need both password and PIN", SecondStep)
+      .Choice("SETTING", options->setting, {"on", "off"}, "on or off");
+  add(pin, "set-authority", "Give the login server both issuers' shares", SetAuthority)
+      .Repeated("SHARE_FILE", options->share_files, "From `pin issuer server-share`");
+
+  Command issuer = pin.Group("issuer", "Administer a curvet-pin-issuer, named as any server is");
+  add(issuer, "server-share", "Print the login server's share; this works once", ServerShare);
+  add(issuer, "ticket", "Print a ticket for one share of a user's token", ShareTicket)
+      .Required("USER_ID", options->id, "From `pin invite --json`");
+}
+
+}  // namespace curvet::cli

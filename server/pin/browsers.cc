@@ -1,0 +1,155 @@
+#include "pin/browsers.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "login/sessions.h"
+#include "login/tickets.h"
+#include "login/username.h"
+
+namespace curvet::pin {
+namespace {
+
+using store::Browser;
+using store::Transaction;
+
+absl::StatusOr<Browser> RequireBrowser(Transaction& tx, std::string_view user_id,
+                                       std::string_view id) {
+  if (id.empty()) return InvalidField("browser_id", "is required");
+  ASSIGN_OR_RETURN(std::optional<Browser> browser, store::FindBrowser(tx, user_id, id));
+  if (browser) return *std::move(browser);
+  return Error(absl::StatusCode::kNotFound, "BROWSER_NOT_FOUND", "the user has no such browser",
+               "browser_id");
+}
+
+absl::StatusOr<BrowserList> List(Transaction& tx, std::string_view user_id) {
+  BrowserList list;
+  list.epoch = tx.epoch;
+  ASSIGN_OR_RETURN(list.browsers, store::ListBrowsers(tx, user_id));
+  ASSIGN_OR_RETURN(list.second_step, store::HasPinSecondStep(tx, user_id));
+  return list;
+}
+
+absl::Status Refusal(std::string_view reason, std::string_view message) {
+  return Error(absl::StatusCode::kFailedPrecondition, reason, message);
+}
+
+}  // namespace
+
+absl::StatusOr<store::User> Browsers::RequireUser(Transaction& tx,
+                                                  std::string_view username) const {
+  ASSIGN_OR_RETURN(const std::string name, NormaliseUsername(username, limits_));
+  ASSIGN_OR_RETURN(std::optional<store::User> user, store::FindUser(tx, name));
+  if (!user) {
+    return Error(absl::StatusCode::kNotFound, "USER_NOT_FOUND", "no user has that name",
+                 "username");
+  }
+  return *std::move(user);
+}
+
+absl::StatusOr<bool> Browsers::HasUsable(Transaction& tx, std::string_view user_id,
+                                         std::string_view except) const {
+  ASSIGN_OR_RETURN(const std::vector<Browser> browsers, store::ListBrowsers(tx, user_id));
+  return std::ranges::any_of(browsers, [&](const Browser& browser) {
+    return browser.id != except && browser.stage == Browser::kActive && browser.epoch == tx.epoch &&
+           !IsLocked(browser, limits_);
+  });
+}
+
+absl::StatusOr<std::string> Browsers::InviteOwn(const Caller& caller) const {
+  const std::string& user_id = caller.login().user_id;
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<std::string> {
+    RETURN_IF_ERROR(CheckStillLoggedIn(tx, caller));
+    tx.Audit({user_id, "pin.invite", user_id, ""});
+    return Invite(tx, user_id, "", limits_.pin_enrollment_lifetime);
+  });
+}
+
+absl::StatusOr<BrowserList> Browsers::ListOwn(const Caller& caller) const {
+  return store_.ReadValue([&](Transaction& tx) { return List(tx, caller.login().user_id); });
+}
+
+absl::Status Browsers::RevokeOwn(const Caller& caller, std::string_view id) const {
+  const std::string& user_id = caller.login().user_id;
+  return store_.Write([&](Transaction& tx) -> absl::Status {
+    RETURN_IF_ERROR(CheckStillLoggedIn(tx, caller));
+    RETURN_IF_ERROR(RequireBrowser(tx, user_id, id).status());
+    ASSIGN_OR_RETURN(const bool has_another, HasUsable(tx, user_id, id));
+    ASSIGN_OR_RETURN(const bool second_step, store::HasPinSecondStep(tx, user_id));
+    ASSIGN_OR_RETURN(const auto password, store::FindPasswordCredential(tx, user_id));
+    if (!has_another && (second_step || !password)) {
+      return Refusal("LAST_BROWSER", "every login needs this browser; enrol another one first");
+    }
+    return Revoke(tx, user_id, user_id, id);
+  });
+}
+
+absl::Status Browsers::SetSecondStep(const Caller& caller, bool enabled) const {
+  const std::string& user_id = caller.login().user_id;
+  return store_.Write([&](Transaction& tx) -> absl::Status {
+    RETURN_IF_ERROR(CheckStillLoggedIn(tx, caller));
+    if (enabled) {
+      ASSIGN_OR_RETURN(const auto password, store::FindPasswordCredential(tx, user_id));
+      if (!password) return Refusal("PASSWORD_NOT_SET", "the user has no password");
+      ASSIGN_OR_RETURN(const bool has_browser, HasUsable(tx, user_id));
+      if (!has_browser) return Refusal("NO_BROWSER", "set a PIN in a browser first");
+    }
+    tx.Audit({user_id, "pin.second_step", user_id, enabled ? "on" : "off"});
+    return store::SetPinSecondStep(tx, user_id, enabled);
+  });
+}
+
+absl::StatusOr<UserInvitation> Browsers::InviteUser(const Caller& caller, std::string_view username,
+                                                    bool reset, bool create) const {
+  const std::string actor(caller.id());
+  ASSIGN_OR_RETURN(const std::string name, NormaliseUsername(username, limits_));
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<UserInvitation> {
+    absl::StatusOr<store::User> user = RequireUser(tx, name);
+    if (create && absl::IsNotFound(user.status())) {
+      user = store::User{NewSubject(), name, true, tx.now()};
+      tx.Audit({actor, "user.create", user->id, name});
+      RETURN_IF_ERROR(store::SaveUser(tx, *user));
+    }
+    RETURN_IF_ERROR(user.status());
+    if (reset) {
+      ASSIGN_OR_RETURN(const std::vector<Browser> browsers, store::ListBrowsers(tx, user->id));
+      for (const Browser& browser : browsers) {
+        RETURN_IF_ERROR(Revoke(tx, actor, user->id, browser.id));
+      }
+      RETURN_IF_ERROR(EndAccess(tx, user->id));
+    }
+    tx.Audit({actor, reset ? "pin.reset" : "pin.invite", user->id, name});
+    ASSIGN_OR_RETURN(std::string invitation, Invite(tx, user->id, "", limits_.ticket_lifetime));
+    return UserInvitation{std::move(invitation), user->id};
+  });
+}
+
+absl::StatusOr<BrowserList> Browsers::ListOfUser(std::string_view username) const {
+  return store_.ReadValue([&](Transaction& tx) -> absl::StatusOr<BrowserList> {
+    ASSIGN_OR_RETURN(const store::User user, RequireUser(tx, username));
+    return List(tx, user.id);
+  });
+}
+
+absl::Status Browsers::RevokeOfUser(const Caller& caller, std::string_view username,
+                                    std::string_view id) const {
+  return store_.Write([&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(const store::User user, RequireUser(tx, username));
+    RETURN_IF_ERROR(RequireBrowser(tx, user.id, id).status());
+    return Revoke(tx, caller.id(), user.id, id);
+  });
+}
+
+absl::Status Browsers::Confirm(const Caller& caller, std::string_view username,
+                               std::string_view id) const {
+  return store_.Write([&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(const store::User user, RequireUser(tx, username));
+    ASSIGN_OR_RETURN(Browser browser, RequireBrowser(tx, user.id, id));
+    if (browser.epoch == tx.epoch) return absl::OkStatus();
+    browser.epoch = tx.epoch;
+    tx.Audit({std::string(caller.id()), "pin.confirm", user.id, browser.id});
+    return store::SaveBrowser(tx, browser);
+  });
+}
+
+}  // namespace curvet::pin

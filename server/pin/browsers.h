@@ -1,0 +1,53 @@
+// What users and administrators do with enrolled browsers.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "access/caller.h"
+#include "pin/common.h"
+#include "store/store.h"
+
+namespace curvet::pin {
+
+struct BrowserList {
+  std::vector<store::Browser> browsers;
+  bool second_step = false;
+  int64_t epoch = 0;  // a browser of any other is held
+};
+
+struct UserInvitation {
+  std::string invitation;
+  std::string user_id;
+};
+
+// The errors are those of PinService. Any thread may use it.
+class Browsers {
+ public:
+  Browsers(store::Store& store, const Limits& limits) : store_(store), limits_(limits) {}
+
+  // For the caller's own account.
+  absl::StatusOr<std::string> InviteOwn(const Caller& caller) const;
+  absl::StatusOr<BrowserList> ListOwn(const Caller& caller) const;
+  absl::Status RevokeOwn(const Caller& caller, std::string_view id) const;
+  absl::Status SetSecondStep(const Caller& caller, bool enabled) const;
+
+  absl::StatusOr<UserInvitation> InviteUser(const Caller& caller, std::string_view username,
+                                            bool reset, bool create) const;
+  absl::StatusOr<BrowserList> ListOfUser(std::string_view username) const;
+  absl::Status RevokeOfUser(const Caller& caller, std::string_view username,
+                            std::string_view id) const;
+  absl::Status Confirm(const Caller& caller, std::string_view username, std::string_view id) const;
+
+ private:
+  absl::StatusOr<store::User> RequireUser(store::Transaction& tx, std::string_view username) const;
+  // Whether the user has a browser other than `except` that can log in.
+  absl::StatusOr<bool> HasUsable(store::Transaction& tx, std::string_view user_id,
+                                 std::string_view except = "") const;
+
+  store::Store& store_;
+  const Limits limits_;
+};
+
+}  // namespace curvet::pin

@@ -1,0 +1,67 @@
+#include "pin/common.h"
+
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_split.h"
+#include "base/errors.h"
+#include "login/tickets.h"
+#include "store/sessions.h"
+#include "store/tickets.h"
+
+namespace curvet::pin {
+
+std::string BrowserId(std::string_view credential_id) {
+  return absl::BytesToHexString(Blake2b(credential_id).substr(0, CURVET_PIN_CREDENTIAL_ID_SIZE));
+}
+
+curvet_pin_identity Identity(std::string_view realm, std::string_view user_id,
+                             std::string_view credential_id) {
+  return {In(realm), realm.size(), In(user_id), user_id.size(), In(credential_id)};
+}
+
+absl::StatusOr<std::string> Invite(store::Transaction& tx, std::string_view user_id,
+                                   std::string_view replaces, std::chrono::seconds lifetime) {
+  std::string text = RandomToken("cvp_").append(".").append(user_id);
+  if (!replaces.empty()) text.append(".").append(replaces);
+  RETURN_IF_ERROR(store::InsertTicket(tx, {HashTicket(text), kPinInvitation, user_id},
+                                      tx.now() + absl::FromChrono(lifetime)));
+  return text;
+}
+
+Invitation ParseInvitation(std::string_view text) {
+  std::string word(text);
+  absl::StripAsciiWhitespace(&word);
+  std::vector<std::string> parts = absl::StrSplit(word, '.');
+  parts.resize(3);
+  return {HashTicket(word), parts[1], parts[2]};
+}
+
+bool IsLocked(const store::Browser& browser, const Limits& limits) {
+  return browser.failures_in_a_row >= limits.pin_failures_in_a_row ||
+         browser.failures >= limits.pin_failures;
+}
+
+absl::StatusOr<std::optional<store::User>> FindEnabledUser(store::Transaction& tx,
+                                                           std::string_view user_id) {
+  ASSIGN_OR_RETURN(std::optional<store::User> user, store::FindUserById(tx, user_id));
+  if (user && !user->enabled) user.reset();
+  return user;
+}
+
+absl::Status EndBrowserAccess(store::Transaction& tx, std::string_view user_id,
+                              std::string_view id) {
+  RETURN_IF_ERROR(store::DeleteTickets(tx, kPinInvitation, user_id));
+  RETURN_IF_ERROR(store::DeletePendingBrowsers(tx, user_id));
+  return store::DeleteSessionsOfCredential(tx, user_id, id);
+}
+
+absl::Status Revoke(store::Transaction& tx, std::string_view actor, std::string_view user_id,
+                    std::string_view id) {
+  tx.Audit({std::string(actor), "pin.revoke", std::string(user_id), std::string(id)});
+  RETURN_IF_ERROR(store::DeleteBrowser(tx, id));
+  return EndBrowserAccess(tx, user_id, id);
+}
+
+}  // namespace curvet::pin

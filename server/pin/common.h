@@ -1,0 +1,47 @@
+// What the parts of PIN login share.
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "base/config.h"
+#include "curvet/pin.h"
+#include "store/browsers.h"
+#include "store/users.h"
+
+namespace curvet::pin {
+
+// The name under which a credential is stored, listed and logged.
+std::string BrowserId(std::string_view credential_id);
+
+// The result points into the arguments. `credential_id` has CURVET_PIN_CREDENTIAL_ID_SIZE bytes.
+curvet_pin_identity Identity(std::string_view realm, std::string_view user_id,
+                             std::string_view credential_id);
+
+// What an invitation allows. It is spelled out after the secret, and the stored hash covers it.
+struct Invitation {
+  std::string hash;
+  std::string user_id;
+  std::string replaces;  // a browser's ID, or empty
+};
+
+absl::StatusOr<std::string> Invite(store::Transaction& tx, std::string_view user_id,
+                                   std::string_view replaces, std::chrono::seconds lifetime);
+Invitation ParseInvitation(std::string_view text);
+
+bool IsLocked(const store::Browser& browser, const Limits& limits);
+
+// Empty unless the user exists and may log in.
+absl::StatusOr<std::optional<store::User>> FindEnabledUser(store::Transaction& tx,
+                                                           std::string_view user_id);
+
+// Ends whatever the browser's holder has or has begun: its sessions, and all the user's invitations
+// and pending browsers.
+absl::Status EndBrowserAccess(store::Transaction& tx, std::string_view user_id,
+                              std::string_view id);
+// The same, and deletes the browser.
+absl::Status Revoke(store::Transaction& tx, std::string_view actor, std::string_view user_id,
+                    std::string_view id);
+
+}  // namespace curvet::pin

@@ -1,0 +1,200 @@
+#include "pin/enrollment.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "base/label.h"
+#include "login/opaque_errors.h"
+#include "login/tickets.h"
+#include "store/flows.h"
+#include "store/service_keys.h"
+#include "store/tickets.h"
+
+namespace curvet::pin {
+namespace {
+
+using store::Browser;
+using store::Transaction;
+
+constexpr std::string_view kFlowKind = "pin.enrollment";
+constexpr std::string_view kAuthorityPurpose = "pin.authority";
+constexpr size_t kCodeSize = 16;
+
+absl::StatusOr<store::User> CheckInvitation(Transaction& tx, const Invitation& invitation) {
+  ASSIGN_OR_RETURN(const bool valid,
+                   store::IsTicketValid(tx, {invitation.hash, kPinInvitation, invitation.user_id}));
+  ASSIGN_OR_RETURN(std::optional<store::User> user, FindEnabledUser(tx, invitation.user_id));
+  if (valid && user) return *std::move(user);
+  return Error(absl::StatusCode::kPermissionDenied, "INVITATION_INVALID",
+               "the invitation is unknown, expired or used", "invitation");
+}
+
+// People write codes down, so they are hex, in groups of four.
+std::string NewCode() {
+  std::string code = absl::BytesToHexString(RandomBytes(kCodeSize));
+  for (size_t at = 4; at < code.size(); at += 5) code.insert(at, "-");
+  return code;
+}
+
+std::string HashCode(std::string_view code) {
+  std::string digits(code);
+  std::erase_if(digits, [](char c) { return c == '-' || absl::ascii_isspace(c); });
+  return Blake2b(absl::AsciiStrToLower(digits));
+}
+
+// `shares` is one or more verifiers, end to end.
+absl::StatusOr<Secret> MakeRecord(std::string_view field, std::string_view shares) {
+  Secret record(CURVET_PIN_RECORD_SIZE, '\0');
+  if (curvet_pin_make_record(Out(record), In(shares), shares.size() / CURVET_PIN_VERIFIER_SIZE) !=
+      CURVET_OK) {
+    return InvalidPoint(field);
+  }
+  return record;
+}
+
+absl::StatusOr<Secret> AuthorityRecord(Transaction& tx) {
+  ASSIGN_OR_RETURN(const store::ServiceKeys keys, store::ReadServiceKeys(tx, kAuthorityPurpose));
+  if (!keys.empty()) return keys.rbegin()->second;
+  return Error(absl::StatusCode::kFailedPrecondition, "NO_AUTHORITY",
+               "this server has been given no issuers' shares", "from_authority");
+}
+
+absl::StatusOr<Browser> Draft(const NewBrowser& request, const Limits& limits) {
+  RETURN_IF_ERROR(CheckLabel("name", request.name, limits.name_bytes));
+  Browser browser;
+  browser.name = request.name;
+  browser.mode = request.mode;
+  if (request.verifier) {
+    RETURN_IF_ERROR(CheckSize("verifier", *request.verifier, CURVET_PIN_VERIFIER_SIZE));
+    ASSIGN_OR_RETURN(browser.record, MakeRecord("verifier", *request.verifier));
+  }
+  return browser;
+}
+
+}  // namespace
+
+absl::StatusOr<EnrollmentOffer> Enrollment::Start(std::string_view text) const {
+  const Invitation invitation = ParseInvitation(text);
+  if (invitation.hash.empty()) return InvalidField("invitation", "is required");
+  return store_.WriteValue([&](Transaction& tx) -> absl::StatusOr<EnrollmentOffer> {
+    EnrollmentOffer offer;
+    ASSIGN_OR_RETURN(offer.user, CheckInvitation(tx, invitation));
+    offer.credential_id = RandomBytes(CURVET_PIN_CREDENTIAL_ID_SIZE);
+    const Secret flow = store::Encode(
+        {invitation.hash, invitation.user_id, invitation.replaces, BrowserId(offer.credential_id)});
+    ASSIGN_OR_RETURN(offer.flow_id, store::StartFlow(tx, kFlowKind, flow, limits_.flow_lifetime));
+    return offer;
+  });
+}
+
+absl::StatusOr<Enrolled> Enrollment::Finish(std::string_view flow_id,
+                                            const NewBrowser& request) const {
+  const absl::StatusOr<Browser> draft = Draft(request, limits_);
+  Enrolled enrolled{"", codes_ == PinCodes::kNone ? "" : NewCode()};
+  const auto finish = [&](Transaction& tx, std::string_view flow) -> absl::Status {
+    ASSIGN_OR_RETURN(Browser browser, draft);
+    if (!request.verifier) {
+      ASSIGN_OR_RETURN(browser.record, AuthorityRecord(tx));
+    }
+    if (!enrolled.recovery_code.empty()) browser.code_hash = HashCode(enrolled.recovery_code);
+    RETURN_IF_ERROR(Insert(tx, flow, browser));
+    enrolled.browser_id = browser.id;
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(store::FinishFlow(store_, kFlowKind, flow_id, finish));
+  return enrolled;
+}
+
+absl::Status Enrollment::Insert(Transaction& tx, std::string_view flow, Browser& browser) const {
+  store::FieldReader reader(flow);
+  const Invitation invitation{std::string(reader.Bytes()), std::string(reader.Bytes()),
+                              std::string(reader.Bytes())};
+  RETURN_IF_ERROR(CheckInvitation(tx, invitation).status());
+  ASSIGN_OR_RETURN(const std::vector<Browser> others, store::ListBrowsers(tx, invitation.user_id));
+  const auto replaced = std::ranges::find(others, invitation.replaces, &Browser::id);
+  const bool is_replacement = replaced != others.end();
+  if (others.size() >= limits_.browsers_per_user + size_t{is_replacement}) {
+    return Error(absl::StatusCode::kFailedPrecondition, "TOO_MANY_BROWSERS",
+                 "the user is at limits.browsers_per_user; revoke a browser first");
+  }
+  if (is_replacement && browser.name.empty()) browser.name = replaced->name;
+  browser.id = reader.Bytes();
+  browser.user_id = invitation.user_id;
+  browser.replaces = invitation.replaces;
+  browser.epoch = tx.epoch;
+  browser.create_time = tx.now();
+  browser.expire_time = tx.now() + absl::FromChrono(limits_.pin_enrollment_lifetime);
+  tx.Audit({"anonymous", "pin.enroll", browser.user_id, browser.id});
+  RETURN_IF_ERROR(store::DeleteTicket(tx, {invitation.hash, kPinInvitation, invitation.user_id}));
+  return store::SaveBrowser(tx, browser);
+}
+
+absl::StatusOr<Redeemed> Enrollment::Redeem(std::string_view code,
+                                            std::string_view credential_id) const {
+  if (code.empty()) return InvalidField("recovery_code", "is required");
+  const absl::Status invalid = Error(absl::StatusCode::kPermissionDenied, "RECOVERY_CODE_INVALID",
+                                     "the recovery code is unknown or used", "recovery_code");
+  if (codes_ == PinCodes::kNone) return invalid;
+  Redeemed redeemed;
+  const auto spend = [&](Transaction& tx) -> absl::StatusOr<Browser> {
+    ASSIGN_OR_RETURN(const auto browser, store::FindBrowserByCode(tx, HashCode(code)));
+    if (!browser || browser->stage != Browser::kActive || browser->epoch != tx.epoch)
+      return invalid;
+    ASSIGN_OR_RETURN(const auto user, FindEnabledUser(tx, browser->user_id));
+    if (!user) return invalid;
+    if (codes_ == PinCodes::kReset) {
+      tx.Audit({"anonymous", "pin.reset", user->id, browser->id});
+      RETURN_IF_ERROR(Revoke(tx, "anonymous", user->id, browser->id));
+      ASSIGN_OR_RETURN(redeemed.invitation,
+                       Invite(tx, user->id, "", limits_.pin_enrollment_lifetime));
+    } else if (BrowserId(credential_id) == browser->id) {
+      RETURN_IF_ERROR(BeginRecovery(tx, *browser));
+    } else {
+      return Error(absl::StatusCode::kFailedPrecondition, "WRONG_BROWSER",
+                   "this code works only in the browser that it was made for", "credential_id");
+    }
+    return *browser;
+  };
+  ASSIGN_OR_RETURN(const Browser browser, store_.WriteValue(spend));
+  if (codes_ == PinCodes::kReset) return redeemed;
+
+  const curvet_pin_identity identity = Identity(store_.realm(), browser.user_id, credential_id);
+  redeemed.hint.resize(CURVET_PIN_HINT_SIZE);
+  if (curvet_pin_recovery_hint(Out(redeemed.hint), In(browser.record), &identity) != CURVET_OK) {
+    return absl::InternalError("cannot make a recovery hint");
+  }
+  return redeemed;
+}
+
+// Leaves exactly one guess, whether or not the browser was locked.
+absl::Status Enrollment::BeginRecovery(Transaction& tx, Browser browser) const {
+  browser.stage = Browser::kRecovering;
+  browser.code_hash.clear();
+  browser.failures_in_a_row = limits_.pin_failures_in_a_row - 1;
+  browser.failures = std::min<int64_t>(browser.failures, limits_.pin_failures - 1);
+  browser.expire_time = tx.now() + absl::FromChrono(limits_.pin_enrollment_lifetime);
+  tx.Audit({"anonymous", "pin.recover", browser.user_id, browser.id});
+  RETURN_IF_ERROR(EndBrowserAccess(tx, browser.user_id, browser.id));
+  return store::SaveBrowser(tx, browser);
+}
+
+absl::Status Enrollment::SetAuthority(const Caller& caller,
+                                      const std::vector<std::string>& shares) const {
+  if (shares.size() != 2 || shares[0] == shares[1]) {
+    return InvalidField("shares", "must be two, from different issuers");
+  }
+  Secret joined;
+  for (const std::string& share : shares) {
+    RETURN_IF_ERROR(CheckSize("shares", share, CURVET_PIN_VERIFIER_SIZE));
+    joined += share;
+  }
+  ASSIGN_OR_RETURN(const Secret record, MakeRecord("shares", joined));
+  return store_.Write([&](Transaction& tx) -> absl::Status {
+    tx.Audit({std::string(caller.id()), "pin.authority", store_.realm(), ""});
+    RETURN_IF_ERROR(store::DeleteServiceKeys(tx, kAuthorityPurpose));
+    return store::InsertServiceKey(tx, kAuthorityPurpose, 1, record);
+  });
+}
+
+}  // namespace curvet::pin

@@ -1,0 +1,60 @@
+// How a user comes by a token: with an invitation, or with a recovery code.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "access/caller.h"
+#include "pin/common.h"
+#include "store/store.h"
+
+namespace curvet::pin {
+
+struct EnrollmentOffer {
+  std::string flow_id;
+  store::User user;
+  std::string credential_id;
+};
+
+struct NewBrowser {
+  std::optional<std::string_view> verifier;  // none, for a token from the authority
+  curvet_pin_mode mode;
+  std::string_view name;
+};
+
+struct Enrolled {
+  std::string browser_id;
+  std::string recovery_code;
+};
+
+// One of the two is set.
+struct Redeemed {
+  std::string invitation;
+  std::string hint;
+};
+
+// The errors are those of PinService. Any thread may use it.
+class Enrollment {
+ public:
+  Enrollment(store::Store& store, const Config& config)
+      : store_(store), limits_(config.limits), codes_(config.pin_codes) {}
+
+  absl::StatusOr<EnrollmentOffer> Start(std::string_view invitation) const;
+  absl::StatusOr<Enrolled> Finish(std::string_view flow_id, const NewBrowser& request) const;
+
+  absl::StatusOr<Redeemed> Redeem(std::string_view code, std::string_view credential_id) const;
+
+  absl::Status SetAuthority(const Caller& caller, const std::vector<std::string>& shares) const;
+
+ private:
+  absl::Status Insert(store::Transaction& tx, std::string_view flow, store::Browser& browser) const;
+  absl::Status BeginRecovery(store::Transaction& tx, store::Browser browser) const;
+
+  store::Store& store_;
+  const Limits limits_;
+  const PinCodes codes_;
+};
+
+}  // namespace curvet::pin

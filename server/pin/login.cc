@@ -1,0 +1,222 @@
+#include "pin/login.h"
+
+#include <algorithm>
+
+#include "absl/cleanup/cleanup.h"
+#include "base/label.h"
+#include "login/opaque_errors.h"
+#include "store/flows.h"
+#include "store/guess_buckets.h"
+
+namespace curvet::pin {
+namespace {
+
+using store::Browser;
+using store::Transaction;
+
+constexpr std::string_view kFlowKind = "pin.login";
+
+// Failures at unknown browsers are forgotten in the end, or random IDs would fill the disk.
+constexpr absl::Duration kDecoyMemory = absl::Hours(24);
+
+absl::Status InvalidCredentials() {
+  return Error(absl::StatusCode::kUnauthenticated, "INVALID_CREDENTIALS",
+               "wrong PIN, or this browser is not enrolled");
+}
+
+absl::Status Locked() {
+  return Error(absl::StatusCode::kResourceExhausted, "PIN_LOCKED",
+               "too many wrong PINs; this browser must be enrolled again");
+}
+
+// A verifier whose secret nobody holds.
+Secret NewDecoyRecord(std::string_view realm) {
+  Secret secret(CURVET_PIN_SECRET_SIZE, '\0'), share(CURVET_PIN_VERIFIER_SIZE, '\0');
+  Secret record(CURVET_PIN_RECORD_SIZE, '\0');
+  for (;;) {
+    const Secret random = RandomSecret(CURVET_PIN_SECRET_RANDOM_SIZE);
+    if (curvet_pin_issuer_secret(Out(secret), In(random)) == CURVET_OK &&
+        curvet_pin_issue_server_share(Out(share), In(secret), In(realm), realm.size()) ==
+            CURVET_OK &&
+        curvet_pin_make_record(Out(record), In(share), 1) == CURVET_OK) {
+      return record;
+    }
+  }
+}
+
+}  // namespace
+
+// What a flow holds.
+struct Login::Attempt {
+  std::string user_id;
+  std::string browser_id;
+  int64_t mode = 0;
+  Secret state;
+
+  Secret Encode() const { return store::Encode({user_id, browser_id, mode, state}); }
+  static Attempt Decode(std::string_view flow) {
+    store::FieldReader reader(flow);
+    return {std::string(reader.Bytes()), std::string(reader.Bytes()), reader.Int(),
+            Secret(reader.Bytes())};
+  }
+};
+
+Login::Login(store::Store& store, const Sessions& sessions, const Limits& limits)
+    : store_(store),
+      sessions_(sessions),
+      limits_(limits),
+      decoy_record_(NewDecoyRecord(store.realm())) {
+  curvet_pin_server_init(server_.get(), In(store.realm()), store.realm().size());
+}
+
+absl::StatusOr<Challenge> Login::Start(const Claim& claim) const {
+  if (claim.user_id.empty()) return InvalidField("user_id", "is required");
+  RETURN_IF_ERROR(CheckLabel("user_id", claim.user_id, limits_.name_bytes));
+  RETURN_IF_ERROR(CheckSize("credential_id", claim.credential_id, CURVET_PIN_CREDENTIAL_ID_SIZE));
+  RETURN_IF_ERROR(CheckSize("request", claim.request, curvet_pin_request_size(claim.mode)));
+
+  const curvet_pin_login login{Identity(store_.realm(), claim.user_id, claim.credential_id),
+                               claim.mode, nullptr, 0};
+  Attempt attempt{std::string(claim.user_id), BrowserId(claim.credential_id), claim.mode,
+                  Secret(CURVET_PIN_SERVER_STATE_SIZE, '\0')};
+  std::string reply(curvet_pin_reply_size(claim.mode), '\0');
+  if (curvet_pin_server_start(Out(attempt.state), Out(reply), server_.get(), &login,
+                              In(claim.request),
+                              In(RandomSecret(CURVET_PIN_LOGIN_RANDOM_SIZE))) != CURVET_OK) {
+    return InvalidPoint("request");
+  }
+  ASSIGN_OR_RETURN(std::string flow_id, store_.WriteValue([&](Transaction& tx) {
+    return store::StartFlow(tx, kFlowKind, attempt.Encode(), limits_.flow_lifetime);
+  }));
+  return Challenge{std::move(flow_id), std::move(reply)};
+}
+
+absl::StatusOr<std::optional<Browser>> Login::FindUsable(Transaction& tx,
+                                                         const Attempt& attempt) const {
+  ASSIGN_OR_RETURN(const auto user, FindEnabledUser(tx, attempt.user_id));
+  ASSIGN_OR_RETURN(auto browser, store::FindBrowser(tx, attempt.user_id, attempt.browser_id));
+  if (!user || (browser && browser->mode != attempt.mode)) browser.reset();
+  return browser;
+}
+
+// A browser that does not exist has a count too, and locks as a real one would.
+absl::StatusOr<std::optional<Browser>> Login::CountGuess(Transaction& tx,
+                                                         const Attempt& attempt) const {
+  ASSIGN_OR_RETURN(std::optional<Browser> browser, FindUsable(tx, attempt));
+  const std::string decoy_id =
+      Blake2b(store::Encode({kFlowKind, attempt.user_id, attempt.browser_id, attempt.mode}));
+  ASSIGN_OR_RETURN(const store::GuessBucket decoy, store::ReadGuessBucket(tx, decoy_id));
+  if (browser) {
+    if (IsLocked(*browser, limits_)) return Locked();
+    ++browser->failures_in_a_row;
+    ++browser->failures;
+    RETURN_IF_ERROR(store::SaveBrowser(tx, *browser));
+  } else {
+    if (decoy.failures >= std::min(limits_.pin_failures_in_a_row, limits_.pin_failures)) {
+      return Locked();
+    }
+    RETURN_IF_ERROR(store::SaveGuessBucket(
+        tx, decoy_id, {tx.now(), decoy.failures + 1, tx.now() + kDecoyMemory}));
+  }
+  return browser;
+}
+
+absl::StatusOr<SealedOutcome> Login::Finish(
+    std::string_view flow_id, const Answer& answer,
+    absl::FunctionRef<absl::StatusOr<std::string>(const Outcome&)> serialize) const {
+  Attempt attempt;
+  std::optional<Browser> counted;
+  const auto count = [&](Transaction& tx, std::string_view flow) -> absl::Status {
+    RETURN_IF_ERROR(CheckSize("proof", answer.proof, CURVET_PIN_PROOF_SIZE));
+    attempt = Attempt::Decode(flow);
+    if (answer.second_factor_token) {
+      RETURN_IF_ERROR(CheckSecondFactorToken(tx, attempt.user_id, *answer.second_factor_token));
+    }
+    ASSIGN_OR_RETURN(counted, CountGuess(tx, attempt));
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(store::FinishFlow(store_, kFlowKind, flow_id, count));
+
+  // The pairing runs between the transactions, where it cannot hold up other writes.
+  curvet_pin_session keys;
+  const absl::Cleanup wipe = [&keys] { curvet_wipe(&keys, sizeof keys); };
+  const curvet_status verdict = curvet_pin_server_finish(
+      &keys, In(attempt.state), In(counted ? counted->record : decoy_record_), In(answer.proof));
+  if (verdict != CURVET_OK || !counted) return InvalidCredentials();
+
+  // A right guess is given back even if the login is then refused.
+  absl::StatusOr<Outcome> outcome;
+  RETURN_IF_ERROR(store_.Write([&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(Browser browser, Refund(tx, attempt));
+    outcome = Admit(tx, std::move(browser), answer);
+    const bool refused =
+        absl::IsFailedPrecondition(outcome.status()) || absl::IsUnauthenticated(outcome.status());
+    return refused ? absl::OkStatus() : outcome.status();
+  }));
+  RETURN_IF_ERROR(outcome.status());
+
+  ASSIGN_OR_RETURN(std::string message, serialize(*outcome));
+  SealedOutcome result{std::string(CURVET_PIN_PROOF_SIZE, '\0'),
+                       std::string(message.size() + CURVET_PIN_SEAL_OVERHEAD, '\0')};
+  const curvet_status sealed = curvet_pin_server_seal(Out(result.proof), Out(result.sealed), &keys,
+                                                      In(message), message.size());
+  curvet_wipe(message.data(), message.size());
+  if (sealed != CURVET_OK) return absl::InternalError("cannot seal a PIN login's result");
+  return result;
+}
+
+// The browser may have been revoked, or its user disabled, since the guess was counted.
+absl::StatusOr<Browser> Login::Refund(Transaction& tx, const Attempt& attempt) const {
+  ASSIGN_OR_RETURN(std::optional<Browser> browser, FindUsable(tx, attempt));
+  if (!browser) return InvalidCredentials();
+  browser->failures_in_a_row = 0;
+  browser->failures = std::max<int64_t>(browser->failures - 1, 0);
+  browser->last_login_time = tx.now();
+  RETURN_IF_ERROR(store::SaveBrowser(tx, *browser));
+  return *std::move(browser);
+}
+
+// Each refusal comes before the first write.
+absl::StatusOr<Outcome> Login::Admit(Transaction& tx, Browser browser, const Answer& answer) const {
+  const std::string& user_id = browser.user_id;
+  if (browser.epoch != tx.epoch) {
+    return Error(
+        absl::StatusCode::kFailedPrecondition, "BROWSER_HELD",
+        "the server was restored from a backup; an administrator must confirm this browser");
+  }
+  if (browser.stage == Browser::kRecovering && !answer.replace) {
+    return Error(absl::StatusCode::kFailedPrecondition, "PIN_CHANGE_REQUIRED",
+                 "this browser's recovery code was used, so its PIN must be changed");
+  }
+  if (answer.second_factor_token) {
+    RETURN_IF_ERROR(SpendSecondFactorToken(tx, user_id, *answer.second_factor_token));
+  }
+
+  if (browser.stage == Browser::kPending) {
+    const std::string replaced = std::exchange(browser.replaces, "");
+    browser.stage = Browser::kActive;
+    browser.expire_time = store::kNever;
+    tx.Audit({user_id, "pin.activate", user_id, browser.id});
+    RETURN_IF_ERROR(store::SaveBrowser(tx, browser));
+    if (!replaced.empty()) RETURN_IF_ERROR(Revoke(tx, user_id, user_id, replaced));
+  } else if (browser.stage == Browser::kRecovering) {
+    browser.failures_in_a_row = limits_.pin_failures_in_a_row;  // That was its one login.
+    RETURN_IF_ERROR(store::SaveBrowser(tx, browser));
+  }
+
+  Outcome outcome;
+  outcome.failed_guesses = browser.failures;
+  ASSIGN_OR_RETURN(const bool needs_password, IsOwed(tx, user_id));
+  if (answer.replace) {
+    ASSIGN_OR_RETURN(outcome.invitation,
+                     Invite(tx, user_id, browser.id, limits_.pin_enrollment_lifetime));
+  } else if (answer.second_factor_token) {
+    ASSIGN_OR_RETURN(outcome.session,
+                     sessions_.Start(tx, user_id, {"pwd", "pin", "swk", "mfa"}, browser.id));
+  } else if (!needs_password) {
+    ASSIGN_OR_RETURN(outcome.session, sessions_.Start(tx, user_id, {"pin", "swk"}, browser.id));
+  }
+  return outcome;
+}
+
+}  // namespace curvet::pin

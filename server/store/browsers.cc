@@ -1,0 +1,94 @@
+#include "store/browsers.h"
+
+#include "base/errors.h"
+
+// In the order of the table, and of Select.
+#define BROWSER_COLUMNS                                                                       \
+  "id, user_id, name, mode, stage, replaces, failures_in_a_row, failures, code_hash, epoch, " \
+  "create_time, last_login_time, expire_time, sealed"
+#define SELECT_BROWSERS \
+  "SELECT " BROWSER_COLUMNS " FROM browsers WHERE (expire_time IS NULL OR expire_time > $1) AND "
+
+namespace curvet::store {
+namespace {
+
+Secret BoundFields(const Browser& b) {
+  return Encode({"browsers", b.id, b.user_id, b.mode, b.stage, b.replaces, b.failures_in_a_row,
+                 b.failures, b.code_hash, b.epoch, b.expire_time});
+}
+
+absl::StatusOr<std::vector<Browser>> Select(Transaction& tx, const char* sql, Params params) {
+  ASSIGN_OR_RETURN(std::vector<Browser> browsers, tx.sql.All(sql, params, [](const Row& row) {
+    return Browser{row.String(0), row.String(1),
+                   row.String(2), row.Int(3),
+                   row.Int(4),    row.String(5),
+                   row.Int(6),    row.Int(7),
+                   row.String(8), row.Int(9),
+                   row.Time(10),  row.Time(11),
+                   row.Time(12),  Secret(row.String(13))};
+  }));
+  for (Browser& browser : browsers) {
+    ASSIGN_OR_RETURN(browser.record, tx.keyring.Unseal(browser.record, BoundFields(browser)));
+  }
+  return browsers;
+}
+
+absl::StatusOr<std::optional<Browser>> SelectOne(Transaction& tx, const char* sql, Params params) {
+  ASSIGN_OR_RETURN(std::vector<Browser> browsers, Select(tx, sql, params));
+  return browsers.empty() ? std::nullopt : std::optional(std::move(browsers.front()));
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<Browser>> FindBrowser(Transaction& tx, std::string_view user_id,
+                                                   std::string_view id) {
+  return SelectOne(tx, SELECT_BROWSERS "user_id = $2 AND id = $3", {tx.now(), user_id, id});
+}
+
+absl::StatusOr<std::optional<Browser>> FindBrowserByCode(Transaction& tx,
+                                                         std::string_view code_hash) {
+  return SelectOne(tx, SELECT_BROWSERS "code_hash = $2", {tx.now(), Blob{code_hash}});
+}
+
+absl::StatusOr<std::vector<Browser>> ListBrowsers(Transaction& tx, std::string_view user_id) {
+  return Select(tx, SELECT_BROWSERS "user_id = $2 ORDER BY create_time, id", {tx.now(), user_id});
+}
+
+absl::Status SaveBrowser(Transaction& tx, const Browser& b) {
+  return tx.sql.Execute(
+      "INSERT INTO browsers (" BROWSER_COLUMNS
+      ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT (id) DO "
+      "UPDATE SET stage = $5, replaces = $6, failures_in_a_row = $7, failures = $8, "
+      "code_hash = $9, epoch = $10, last_login_time = $12, expire_time = $13, sealed = $14",
+      {b.id, b.user_id, b.name, b.mode, b.stage, b.replaces, b.failures_in_a_row, b.failures,
+       Blob{b.code_hash}, b.epoch, b.create_time, b.last_login_time, b.expire_time,
+       Blob{tx.keyring.Seal(b.record, BoundFields(b))}});
+}
+
+absl::Status DeleteBrowser(Transaction& tx, std::string_view id) {
+  return tx.sql.Execute("DELETE FROM browsers WHERE id = $1", {id});
+}
+
+absl::Status DeletePendingBrowsers(Transaction& tx, std::string_view user_id) {
+  return tx.sql.Execute("DELETE FROM browsers WHERE user_id = $1 AND stage = $2",
+                        {user_id, int64_t{Browser::kPending}});
+}
+
+absl::StatusOr<bool> HasPinSecondStep(Transaction& tx, std::string_view user_id) {
+  return tx.sql.Any("SELECT 1 FROM pin_second_steps WHERE user_id = $1", {user_id});
+}
+
+absl::Status SetPinSecondStep(Transaction& tx, std::string_view user_id, bool enabled) {
+  return tx.sql.Execute(
+      enabled ? "INSERT INTO pin_second_steps (user_id) VALUES ($1) ON CONFLICT DO NOTHING"
+              : "DELETE FROM pin_second_steps WHERE user_id = $1",
+      {user_id});
+}
+
+absl::StatusOr<bool> RecordPinShare(Transaction& tx, std::string_view id) {
+  return tx.sql.Any(
+      "INSERT INTO pin_shares (id, issue_time) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING 1",
+      {id, tx.now()});
+}
+
+}  // namespace curvet::store

@@ -1,0 +1,53 @@
+import assert from "node:assert/strict";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { QUICK_SIGNUP } from "./support/calls.mjs";
+import { NEW_PIN, PIN, claimsOf } from "./support/pin.mjs";
+import { cliFor, fileWith, savedForms } from "./support/run.mjs";
+import { scratchDir, startServer } from "./support/server.mjs";
+
+const server = await startServer({ flags: [...QUICK_SIGNUP, "--pin-codes", "recover"] });
+after(() => server.stop());
+const { output, fails } = cliFor(server);
+const amrOf = async (line, input) => claimsOf({ token: await output(line, input) }).amr;
+
+for (const mode of ["balanced", "experimental-unbalanced"]) {
+  test(`${mode}: enrol, log in, change, recover and revoke`, async () => {
+    const file = join(scratchDir(), "token");
+    const invitation = fileWith(await output(`pin invite --user ${mode} --create`));
+    const enroll = `pin enroll ${file} --invitation-file ${invitation} --mode ${mode} --name Desk`;
+    await fails(enroll, "123456", /too easy/);
+    await fails(enroll, "12a4", /4 to 8 digits/);
+    await fails(enroll.replace(file, `${file}/absent/token`), PIN, /cannot write/);
+    await output(enroll, PIN);
+    assert.equal(statSync(file).mode & 0o777, 0o600);
+    await fails(`pin login ${file}`, PIN.slice(1), /wrong PIN/, 1);
+    await fails(`pin login ${fileWith("curvet-pin-2 B")}`, PIN, /not a PIN token/);
+    for (const saved of savedForms(readFileSync(file, "utf8"))) {
+      assert.deepEqual(await amrOf(`pin login ${fileWith(saved)}`, `${PIN}\r\n`), ["pin", "swk"]);
+    }
+
+    const changed = await output(`--json pin change ${file} --pin-file ${fileWith(PIN)}`, NEW_PIN);
+    await output(`pin login ${file}`, NEW_PIN);
+    await output(`pin recover ${file} --code-file ${fileWith(JSON.parse(changed).recoveryCode)}`, PIN);
+    assert.equal(readFileSync(file, "utf8").split(" ")[1], mode === "balanced" ? "B" : "U");
+    const token = fileWith(await output(`pin login ${file}`, PIN));
+    const [, id] = /^(\w{32}) +active .*Desk$/m.exec(await output(`--token-file ${token} pin list`));
+    await output(`pin revoke ${id} --user ${mode}`);
+    await fails(`pin login ${file}`, PIN, /not enrolled/, 1);
+  });
+}
+
+test("the PIN as a second step", async () => {
+  const file = join(scratchDir(), "token");
+  await output("register ada", "a password");
+  const asAda = `--token-file ${fileWith(await output("login ada", "a password"))}`;
+  const invitation = fileWith(await output(`${asAda} pin invite`));
+  await output(`pin enroll ${file} --invitation-file ${invitation}`, PIN);
+  await output(`${asAda} pin second-step on`);
+  await fails("login ada", "a password", /--pin-token-file/);
+  await fails(`pin login ${file}`, PIN, /password too/);
+  const both = `login ada --pin-token-file ${file} --pin-file ${fileWith(PIN)}`;
+  assert.deepEqual(await amrOf(both, "a password"), ["pwd", "pin", "swk", "mfa"]);
+});
