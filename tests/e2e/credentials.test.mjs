@@ -100,7 +100,9 @@ await eventually(
 );
 
 const isForUsers = (permission) => /^account\b/.test(permission);
-const actions = [...new Set(methods.map(({ permission }) => permission))].filter(
+// The issuer is a program of its own.
+const served = methods.filter(({ name }) => !name.startsWith("PinIssuerService/"));
+const actions = [...new Set(served.map(({ permission }) => permission))].filter(
   (permission) => permission !== "anonymous" && !isForUsers(permission),
 );
 
@@ -132,11 +134,11 @@ const headersFor = (token) => (token ? { authorization: `Bearer ${token}` } : {}
 test("every method was read from the protos, and only the steps of logins are open", () => {
   assert.equal(methods.length, protos.match(/\brpc /g).length);
   for (const { name, permission } of methods) {
-    if (permission === "anonymous") assert.match(name, /\/(Start|Finish|Exchange$|Refresh$|Logout$)/);
+    if (permission === "anonymous") assert.match(name, /\/(Start|Finish|Exchange$|Refresh$|Logout$|RedeemCode$|IssueClientShare$)/);
   }
 });
 
-for (const method of methods) {
+for (const method of served) {
   test(method.name, async () => {
     // Whoever is let in gets the handler's answer, which is the same for all.
     const rightful = isForUsers(method.permission) ? session.token : server.adminToken;

@@ -14,7 +14,9 @@ const project = projectWithPackage();
 const site = await serveFolder(project);
 const flags = ["--realm", "example.org", "--cors-origins", site.origin];
 const server = await startServer({ flags: [...flags, ...QUICK_SIGNUP, "--pin-codes", "recover"] });
-const halves = await Promise.all([1, 2].map(() => startServer({ name: "curvet-pin-issuer", flags })));
+const halves = await Promise.all(
+  [1, 2].map(() => startServer({ name: "curvet-pin-issuer", flags })),
+);
 const servers = [server, ...halves];
 const browser = await launchChromium();
 after(() => Promise.all([browser.close(), ...servers.map(({ stop }) => stop())]));
@@ -73,7 +75,10 @@ test("every flow, with BLS12-381 loaded only when it is used", async () => {
   const { recoveryCode } = await pin("change", { username, pin: PIN, newPin: NEW_PIN, mode });
   const { browserId } = await pin("recover", { username, recoveryCode, newPin: PIN });
   const { browsers } = await pin("list", { token });
-  assert.deepEqual(browsers.map((listed) => [listed.id, listed.mode]), [[browserId, mode]]);
+  assert.deepEqual(
+    browsers.map((listed) => [listed.id, listed.mode]),
+    [[browserId, mode]],
+  );
 
   await pin("setSecondStep", { token, enabled: true });
   assert.ok(claimsOf(await logInWithPassword(user, PIN)).amr.includes("mfa"));
@@ -88,7 +93,10 @@ test("a token from two issuers", async () => {
   const issuers = [];
   for (const { url, call } of halves) {
     shares.push((await succeeds(call("PinIssuerService/IssueServerShare", {}))).share);
-    issuers.push({ url, ...(await succeeds(call("PinIssuerService/CreateShareTicket", { userId }))) });
+    issuers.push({
+      url,
+      ...(await succeeds(call("PinIssuerService/CreateShareTicket", { userId }))),
+    });
   }
   await succeeds(server.call("PinService/SetAuthority", { shares }));
   const { session } = await pin("enroll", { invitation, pin: PIN, issuers });

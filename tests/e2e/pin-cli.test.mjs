@@ -30,10 +30,15 @@ for (const mode of ["balanced", "experimental-unbalanced"]) {
 
     const changed = await output(`--json pin change ${file} --pin-file ${fileWith(PIN)}`, NEW_PIN);
     await output(`pin login ${file}`, NEW_PIN);
-    await output(`pin recover ${file} --code-file ${fileWith(JSON.parse(changed).recoveryCode)}`, PIN);
+    await output(
+      `pin recover ${file} --code-file ${fileWith(JSON.parse(changed).recoveryCode)}`,
+      PIN,
+    );
     assert.equal(readFileSync(file, "utf8").split(" ")[1], mode === "balanced" ? "B" : "U");
     const token = fileWith(await output(`pin login ${file}`, PIN));
-    const [, id] = /^(\w{32}) +active .*Desk$/m.exec(await output(`--token-file ${token} pin list`));
+    const [, id] = /^(\w{32}) +active .*Desk$/m.exec(
+      await output(`--token-file ${token} pin list`),
+    );
     await output(`pin revoke ${id} --user ${mode}`);
     await fails(`pin login ${file}`, PIN, /not enrolled/, 1);
   });

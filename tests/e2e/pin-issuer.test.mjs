@@ -26,7 +26,10 @@ const issuersFor = (userId) =>
 test("the login server gets each share once", async () => {
   const { invitation, userId } = await invite(server, "early");
   const { pin } = await newBrowser(server);
-  await fails(pin.enroll({ invitation, pin: PIN, issuers: await issuersFor(userId) }), "NO_AUTHORITY");
+  await fails(
+    pin.enroll({ invitation, pin: PIN, issuers: await issuersFor(userId) }),
+    "NO_AUTHORITY",
+  );
 
   const files = [];
   for (const half of halves) {
@@ -44,7 +47,8 @@ test("two shares make a token, and each is issued once", async () => {
   await pin.login({ username: "ada", pin: PIN });
 
   const { request } = wire.find(({ method }) => method === "IssueClientShare");
-  const ask = (more) => halves[0].call("PinIssuerService/IssueClientShare", { ...request, ...more });
+  const ask = (more) =>
+    halves[0].call("PinIssuerService/IssueClientShare", { ...request, ...more });
   await refused(ask(), "permission_denied", "TICKET_INVALID");
   const [{ ticket }, { ticket: others }] = await issuersFor(userId);
   await refused(ask({ ticket: others }), "permission_denied", "TICKET_INVALID");
@@ -78,6 +82,10 @@ test("an issuer stays apart from the login server", async () => {
   assert.notEqual((await server.call("PinIssuerService/IssueServerShare", {})).status, 200);
   assert.notEqual((await halves[0].call("PinService/InviteUser", { username: "a" })).status, 200);
   await succeeds(halves[0].call("PinIssuerService/CreateShareTicket", { userId: "a" }));
+  for (const method of ["CreateShareTicket", "IssueServerShare"]) {
+    const asked = halves[0].call(`PinIssuerService/${method}`, {}, { token: server.adminToken });
+    await refused(asked, "unauthenticated", "TOKEN_INVALID");
+  }
   const stopped = await startServer({ flags });
   await stopped.stop();
   await assert.rejects(startServer({ name, flags, dataDir: stopped.dataDir }), /login server's/);

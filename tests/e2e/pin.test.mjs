@@ -3,7 +3,15 @@ import assert from "node:assert/strict";
 import { randomBytes, randomUUID } from "node:crypto";
 import { after, test } from "node:test";
 import { refused, succeeds } from "./support/calls.mjs";
-import { NEW_PIN, PIN, browsersOf, claimsOf, enrolledBrowser, invite, newBrowser } from "./support/pin.mjs";
+import {
+  NEW_PIN,
+  PIN,
+  browsersOf,
+  claimsOf,
+  enrolledBrowser,
+  invite,
+  newBrowser,
+} from "./support/pin.mjs";
 import { base64, startServer } from "./support/server.mjs";
 import { fails, startDeployment } from "./support/users.mjs";
 
@@ -12,7 +20,11 @@ after(() => server.stop());
 
 const WRONG = "551902";
 const call = (method, request) => server.call(`PinService/${method}`, request, { token: null });
-const reasonOf = (promise) => promise.then(() => "OK", ({ reason }) => reason);
+const reasonOf = (promise) =>
+  promise.then(
+    () => "OK",
+    ({ reason }) => reason,
+  );
 const point = (first, size) => base64(Buffer.alloc(size).fill(first, 0, 1));
 
 async function guess(logIn, count) {
@@ -21,7 +33,10 @@ async function guess(logIn, count) {
 
 for (const mode of ["balanced", "experimental-unbalanced"]) {
   test(`${mode}: the right PIN gives a session, which the relay does not see`, async () => {
-    const { logIn, userId, wire, pin } = await enrolledBrowser(server, mode, { mode, name: "Desk" });
+    const { logIn, userId, wire, pin } = await enrolledBrowser(server, mode, {
+      mode,
+      name: "Desk",
+    });
     await fails(logIn(PIN.slice(1)), "INVALID_CREDENTIALS");
     const session = await logIn();
     assert.deepEqual([claimsOf(session).sub, claimsOf(session).amr], [userId, ["pin", "swk"]]);
@@ -38,7 +53,10 @@ for (const mode of ["balanced", "experimental-unbalanced"]) {
   test(`${mode}: the client refuses a false server`, async () => {
     const { logIn, hooks } = await enrolledBrowser(server, `wary-${mode}`, { mode });
     for (const field of ["proof", "sealedResult"]) {
-      hooks.FinishLogin = async (request, send) => ({ ...(await send(request)), [field]: point(0, 32) });
+      hooks.FinishLogin = async (request, send) => ({
+        ...(await send(request)),
+        [field]: point(0, 32),
+      });
       await fails(logIn(), "BAD_RESPONSE");
     }
     const reply = point(0, mode === "balanced" ? 144 : 576);
@@ -60,10 +78,17 @@ test("bad input is refused before anything is spent", async () => {
   assert.deepEqual(wire, []);
 
   const full = Object.assign(new Map(), { set: () => assert.fail("quota") });
-  await fails((await newBrowser(server, full)).pin.enroll({ invitation, pin: PIN }), "STORAGE_FAILED");
+  await fails(
+    (await newBrowser(server, full)).pin.enroll({ invitation, pin: PIN }),
+    "STORAGE_FAILED",
+  );
   for (const verifier of [point(0xc0, 96), point(0x80, 96)]) {
     const { flowId } = await succeeds(call("StartEnrollment", { invitation }));
-    await refused(call("FinishEnrollment", { flowId, verifier }), "invalid_argument", "INVALID_POINT");
+    await refused(
+      call("FinishEnrollment", { flowId, verifier }),
+      "invalid_argument",
+      "INVALID_POINT",
+    );
   }
   for (const request of [point(0xc0, 48), point(0x80, 48)]) {
     const start = { userId: "x", credentialId: point(0, 16), request };
@@ -82,7 +107,9 @@ test("five wrong PINs in a row lock a token, even across a crash", async () => {
   await guess(logIn, 4);
   await first.stop("SIGKILL");
   const second = await startServer({ dataDir: first.dataDir });
-  const moved = new Map([...items].map(([key, text]) => [key.replace(first.url, second.url), text]));
+  const moved = new Map(
+    [...items].map(([key, text]) => [key.replace(first.url, second.url), text]),
+  );
   const { pin } = await newBrowser(second, moved);
   await fails(pin.login({ username: "ada", pin: WRONG }), "INVALID_CREDENTIALS");
   await fails(pin.login({ username: "ada", pin: PIN }), "PIN_LOCKED");
@@ -103,9 +130,13 @@ test("a flow finishes once, and 100 parallel guesses test five", async () => {
   const { wire } = await enrolledBrowser(server, "hurried");
   const [start, finish] = wire.slice(-2).map(({ request }) => request);
   await refused(call("FinishLogin", finish), "not_found", "FLOW_NOT_FOUND");
-  const flows = await Promise.all(Array.from({ length: 100 }, () => succeeds(call("StartLogin", start))));
+  const flows = await Promise.all(
+    Array.from({ length: 100 }, () => succeeds(call("StartLogin", start))),
+  );
   assert.equal((await browsersOf(server, "hurried"))[0].failedGuesses, 0);
-  const replies = await Promise.all(flows.map(({ flowId }) => call("FinishLogin", { ...finish, flowId })));
+  const replies = await Promise.all(
+    flows.map(({ flowId }) => call("FinishLogin", { ...finish, flowId })),
+  );
   const count = (code) => replies.filter(({ body }) => body.code === code).length;
   assert.deepEqual([count("unauthenticated"), count("resource_exhausted")], [5, 95]);
   const [{ state, failedGuesses }] = await browsersOf(server, "hurried");
@@ -150,11 +181,17 @@ test("a change of PIN ends the old token and its sessions", async () => {
   await fails(copy.pin.login({ username, pin: PIN }), "INVALID_CREDENTIALS");
   await fails(client.sessions.refresh(session), "SESSION_ENDED");
   const { browsers } = await pin.list(await logIn(NEW_PIN));
-  assert.deepEqual(browsers.map(({ name }) => name), ["Desk"]);
+  assert.deepEqual(
+    browsers.map(({ name }) => name),
+    ["Desk"],
+  );
 });
 
 test("a change that is cut short leaves a token that works", async () => {
-  for (const [arrives, works] of [[false, PIN], [true, NEW_PIN]]) {
+  for (const [arrives, works] of [
+    [false, PIN],
+    [true, NEW_PIN],
+  ]) {
     const username = `cut-${arrives}`;
     const { pin, hooks, logIn } = await enrolledBrowser(server, username);
     hooks.FinishLogin = async (request, send) => {
@@ -173,8 +210,17 @@ test("the stored token has a version, and survives a rename", async () => {
   const [[key, text]] = items;
   const { version, tokens } = JSON.parse(text);
   assert.deepEqual([key, version], [`curvet:pin:${server.url}:stored`, 1]);
-  assert.deepEqual(Object.keys(tokens[0]).sort(), ["credentialId", "mode", "realm", "token", "userId"]);
-  for (const [damaged, reason] of [['{"version":2}', "UNSUPPORTED"], [text.slice(9), "TOKEN_UNREADABLE"]]) {
+  assert.deepEqual(Object.keys(tokens[0]).sort(), [
+    "credentialId",
+    "mode",
+    "realm",
+    "token",
+    "userId",
+  ]);
+  for (const [damaged, reason] of [
+    ['{"version":2}', "UNSUPPORTED"],
+    [text.slice(9), "TOKEN_UNREADABLE"],
+  ]) {
     items.set(key, damaged);
     await fails(logIn(), reason);
   }
@@ -185,7 +231,10 @@ test("the stored token has a version, and survives a rename", async () => {
 });
 
 test("users revoke their own browsers only, and never their last way in", async () => {
-  const [own, other] = [await enrolledBrowser(server, "owner"), await enrolledBrowser(server, "other")];
+  const [own, other] = [
+    await enrolledBrowser(server, "owner"),
+    await enrolledBrowser(server, "other"),
+  ];
   const { token } = own.session;
   await fails(own.pin.revoke({ token, id: other.browserId }), "BROWSER_NOT_FOUND");
   await fails(own.pin.revoke({ token, id: own.browserId }), "LAST_BROWSER");

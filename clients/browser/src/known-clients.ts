@@ -5,7 +5,8 @@ export interface TokenStorage {
 }
 
 /** @internal Close to the server's normal form, so that "Ada " finds what "ada" earned. */
-export const foldUsername = (username: string) => username.trim().toUpperCase().toLowerCase().normalize("NFC");
+export const foldUsername = (username: string) =>
+  username.trim().toUpperCase().toLowerCase().normalize("NFC");
 
 /**
  * Keeps the token that a login earns. It gives this client password guesses of its own, so that

@@ -51,7 +51,9 @@ export class Reply {
     } catch (cause) {
       throw badResponse(`${name} is not base64`, cause);
     }
-    if (size !== undefined && bytes.length !== size) { throw badResponse(`${name} is not ${size} bytes`); }
+    if (size !== undefined && bytes.length !== size) {
+      throw badResponse(`${name} is not ${size} bytes`);
+    }
     return bytes;
   }
 
@@ -117,7 +119,12 @@ export class Rpc {
   }
 
   /** `method` is "PasswordService/StartLogin" or the like. */
-  async call(method: string, request: object, signal?: AbortSignal, token?: string): Promise<Reply> {
+  async call(
+    method: string,
+    request: object,
+    signal?: AbortSignal,
+    token?: string,
+  ): Promise<Reply> {
     // fetch would refuse the header, and that would look like a fault of the network.
     if (token && /[^ -~]/.test(token)) throw CurvetError.invalid("token", "is not a token");
     let response, text;

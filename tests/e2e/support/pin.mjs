@@ -19,7 +19,10 @@ export const browsersOf = async (server, username) =>
 export async function newBrowser({ url }, items = new Map()) {
   const hooks = {};
   const wire = [];
-  const storage = { getItem: (key) => items.get(key), setItem: (key, text) => items.set(key, text) };
+  const storage = {
+    getItem: (key) => items.get(key),
+    setItem: (key, text) => items.set(key, text),
+  };
   async function bentFetch(target, init) {
     let status = 200;
     const send = async (request) => {

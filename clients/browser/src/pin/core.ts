@@ -83,9 +83,17 @@ export class Core {
     const token = new Uint8Array(TOKEN_SIZE);
     const joined = new Uint8Array(shares.length * TOKEN_SIZE);
     shares.forEach((share, i) => joined.set(share, i * TOKEN_SIZE));
-    const args = [{ output: token }, joined, shares.length, namesOf(identity)];
-    const status = this.#using([utf8(pin), joined, ...shares], (digits) =>
-      this.#instance.call("token_from_shares", ...args, digits, pin.length),
+    wipe(...shares);
+    const args = [shares.length, namesOf(identity)];
+    const status = this.#using([utf8(pin), joined], (digits, secret) =>
+      this.#instance.call(
+        "token_from_shares",
+        { output: token },
+        secret,
+        ...args,
+        digits,
+        pin.length,
+      ),
     );
     if (status !== Status.OK) throw badResponse("an issuer's share is not a valid point");
     return token;
@@ -132,8 +140,7 @@ export class Core {
 
   recover(credential: Credential, reply: Reply): string {
     const scratch = { workspace: this.#instance.call("recovery_scratch_size") };
-    const found = new Uint8Array(8);
-    return this.#using([reply.bytes("hint", HINT_SIZE), found], (hint) => {
+    return this.#using([reply.bytes("hint", HINT_SIZE), new Uint8Array(8)], (hint, found) => {
       const args = [{ output: found }, namesOf(credential), credential.token, hint];
       // Most PINs have at most six digits, and eight take ten times as long.
       for (const digits of [6, 8]) {
