@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { randomBytes, randomUUID } from "node:crypto";
 import { after, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { refused, succeeds } from "./support/calls.mjs";
 import {
   NEW_PIN,
@@ -308,4 +309,34 @@ test("codes reset, or do not exist, as the deployment says", async () => {
   );
   assert.equal((await enrolledBrowser(plain, "bob")).recoveryCode, undefined);
   await plain.stop();
+});
+
+test("a user's browsers are limited, and pending ones and invitations expire", async () => {
+  const limits = ["--limits-browsers-per-user", "1", "--limits-pin-enrollment-lifetime", "3s"];
+  const strict = await startServer({ flags: limits });
+  const { pin } = await enrolledBrowser(strict, "ada");
+  const { session } = await pin.change({ username: "ada", pin: PIN, newPin: NEW_PIN });
+  const invitation = await pin.invite(session);
+  await fails(pin.enroll({ invitation, pin: PIN }), "TOO_MANY_BROWSERS");
+
+  const late = await newBrowser(strict);
+  late.hooks.StartLogin = () => assert.fail("offline");
+  await fails(late.pin.enroll({ ...(await invite(strict, "bob")), pin: PIN }), "NETWORK_ERROR");
+  delete late.hooks.StartLogin;
+  await setTimeout(3100);
+  await fails(late.pin.login({ username: "bob", pin: PIN }), "INVALID_CREDENTIALS");
+  await fails(pin.enroll({ invitation, pin: PIN }), "INVITATION_INVALID");
+  await pin.login({ username: "ada", pin: NEW_PIN });
+  await strict.stop();
+});
+
+test("a token follows its user through a rename, and ends with the account", async () => {
+  const { logIn, userId } = await enrolledBrowser(server, "maiden");
+  await succeeds(
+    server.call("AdminService/RenameUser", { username: "maiden", newUsername: "wed" }),
+  );
+  assert.equal(claimsOf(await logIn()).sub, userId);
+  await succeeds(server.call("AdminService/DeleteUser", { username: "wed" }));
+  await invite(server, "maiden");
+  await fails(logIn(), "INVALID_CREDENTIALS");
 });

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { createPublicKey, randomBytes, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { unknownUserTiming } from "./login.mjs";
+import { unknownBrowserTiming, unknownUserTiming } from "./login.mjs";
 import { findVault, startCurvet, startVault } from "./servers.mjs";
 
 const IN_FLIGHT = 16;
@@ -76,9 +76,12 @@ const rows = {
 };
 
 const isChosen = (name) => name.startsWith(process.argv[2] ?? "");
-const TIMING_ROW = "service/login/known_user";
-if (isChosen(TIMING_ROW)) {
-  console.log(JSON.stringify({ name: TIMING_ROW, ...(await unknownUserTiming()) }));
+const timingRows = {
+  "service/login/known_user": unknownUserTiming,
+  "service/login/known_browser": unknownBrowserTiming,
+};
+for (const [name, measure] of Object.entries(timingRows)) {
+  if (isChosen(name)) console.log(JSON.stringify({ name, ...(await measure()) }));
 }
 
 const chosen = Object.entries(rows).filter(([name]) => isChosen(name));
