@@ -39,6 +39,29 @@ test_e2e() {
   run_e2e build/bin tests/e2e/*.test.mjs
 }
 
+# The tests that reach the store, again on PostgreSQL; then those of replicas.
+test_postgres() {
+  configure_tests
+  compile build server_test
+  run_steps build "service firmware browser"
+  install_python_tools
+  install_postgres
+  say "Running the server's tests on PostgreSQL"
+  local file cluster store_tests=()
+  local others='^(algorithms|bls|cli-signing|config|demo|device-(boards|bridge|porting)|key-files|maps|npm|process|tls|wasm)'
+  for file in tests/e2e/*.test.mjs; do
+    [[ ${file##*/} =~ $others ]] || store_tests+=("$file")
+  done
+  cluster=$(tests/support/postgres.sh create)
+  (
+    trap 'tests/support/postgres.sh remove "$cluster"' EXIT
+    export CURVET_TEST_POSTGRES=$cluster
+    ctest --test-dir build --output-on-failure --no-tests=error -R '^server_test$'
+    run_e2e build/bin "${store_tests[@]}"
+  )
+  run_e2e build/bin tests/e2e/postgres/*.test.mjs
+}
+
 test_sanitizers() {
   install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   say "Testing the core and the server under ASan and UBSan"

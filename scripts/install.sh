@@ -31,6 +31,18 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Debian's package would also make and start a system cluster, unless told not to.
+install_postgres() {
+  if [[ -n ${POSTGRES_BIN:-}${CURVET_SKIP_INSTALL:-} ]]; then return 0; fi
+  if compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then return 0; fi
+  install_packages postgresql-common
+  local setting=/etc/postgresql-common/createcluster.d/curvet.conf as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" install -D -m 644 /dev/stdin "$setting" <<<'create_main_cluster = false'
+  install_packages postgresql-15
+  "${as_root[@]}" rm "$setting"
+}
+
 # install_from_conda COMMAND PACKAGE puts a program that Debian 12 lacks on PATH.
 install_from_conda() {
   local prefix=$PWD/build/tools/$1

@@ -13,6 +13,7 @@
 #include "common/data_dir.h"
 #include "config/load.h"
 #include "curvet/cpu.h"
+#include "store/move.h"
 #include "transport/certificates.h"
 #include "transport/grpc_server.h"
 #include "transport/http_routes.h"
@@ -140,7 +141,31 @@ Environment ReadEnvironment() {
   return environment;
 }
 
-int Main(const std::vector<std::string>& arguments) {
+absl::Status Move(const Config& config) {
+  SetProcessLimits();
+  SetLogLevel(config.log_level);
+  return store::MoveToPostgres(config);
+}
+
+struct Command {
+  std::string_view name;
+  absl::Status (*run)(const Config&);
+  const char* failure;
+};
+constexpr Command kServe = {"", Serve, "cannot start"};
+constexpr Command kCommands[] = {{"move-to-postgresql", Move, "cannot move"}};
+
+// Removes the command's name from `arguments`, if they start with one.
+Command TakeCommand(std::vector<std::string>& arguments) {
+  for (const Command& command : kCommands) {
+    if (arguments.empty() || arguments[0] != command.name) continue;
+    arguments.erase(arguments.begin());
+    return command;
+  }
+  return kServe;
+}
+
+int Main(std::vector<std::string> arguments) {
   for (const std::string& argument : arguments) {
     if (argument == "--help" || argument == "-h" || argument == "--version") {
       std::fputs(argument == "--version" ? CURVET_PROGRAM " " CURVET_VERSION "\n"
@@ -149,10 +174,11 @@ int Main(const std::vector<std::string>& arguments) {
       return 0;
     }
   }
+  const Command command = TakeCommand(arguments);
   absl::StatusOr<Config> config = LoadConfig(arguments, ReadEnvironment());
-  absl::Status status = config.ok() ? Serve(*config) : config.status();
+  absl::Status status = config.ok() ? command.run(*config) : config.status();
   if (status.ok()) return 0;
-  LogError("cannot start", {{"error", std::string(status.message())}});
+  LogError(command.failure, {{"error", std::string(status.message())}});
   return config.ok() ? 1 : 2;
 }
 

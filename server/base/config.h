@@ -89,10 +89,11 @@ enum class Signup { kTicket, kOpen };
 enum class PinCodes { kNone, kRecover, kReset };
 
 struct Config {
-  std::string data_dir;         // never empty once loaded
-  std::string database;         // empty: SQLite in data_dir
-  std::string master_key_file;  // empty: master.key in data_dir
-  std::string realm;            // empty: the stored one, or a default at the first start
+  std::string data_dir;          // never empty once loaded
+  std::string database;          // empty: SQLite in data_dir
+  std::string master_key_file;   // empty: master.key in data_dir
+  std::string admin_token_file;  // empty: admin-token in data_dir
+  std::string realm;             // empty: the stored one, or a default at the first start
   Signup signup = Signup::kTicket;
   PinCodes pin_codes = PinCodes::kNone;
   std::string token_issuer = "curvet";

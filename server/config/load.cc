@@ -46,6 +46,8 @@ absl::StatusOr<Flags> ParseFlags(const Settings& settings,
     std::string flag = arguments[i].substr(0, equals);
     auto setting = std::ranges::find(settings, flag, &Setting::Flag);
     if (setting == settings.end() && flag != kConfigFlag) {
+      // It may hold a password.
+      if (flag.find("://") != std::string::npos) return Unknown("a URL has no flag", "--database");
       std::vector<std::string> known = NamesOf(settings, &Setting::Flag);
       known.emplace_back(kConfigFlag);
       return Unknown("unknown flag " + flag, Closest(flag, known));
@@ -183,8 +185,8 @@ absl::StatusOr<Config> LoadConfig(const std::vector<std::string>& arguments,
 
 std::string Usage(const std::string& program) {
   constexpr const char* kPlaceholders[] = {" TEXT", " PATH", " N", " DURATION", " A,B"};
-  std::string usage = "usage: " + program +
-                      " [FLAG...]\n\n"
+  std::string usage = "usage: " + program + " [FLAG...]\n       " + program +
+                      " move-to-postgresql --database URL [FLAG...]\n\n"
                       "A curvet server. Flags override variables, which override the TOML file:\n"
                       "--tls-cert-file is CURVET_TLS_CERT_FILE, and cert_file under [tls].\n\n"
                       "  --help\n  --version\n  --config PATH\n      The TOML file\n";

@@ -119,8 +119,10 @@ std::vector<Setting> SettingsOf(Config& config) {
   Limits& limits = config.limits;
   return {
       Path("data_dir", config.data_dir, "Where the server keeps its files"),
-      Text("database", config.database, "The database's URL; by default SQLite in data_dir"),
+      Text("database", config.database, "A postgresql:// URL; by default SQLite in data_dir"),
       Path("master_key_file", config.master_key_file, "By default master.key in data_dir"),
+      Path("admin_token_file", config.admin_token_file,
+           "For the first start; by default admin-token in data_dir"),
       Text("realm", config.realm, "The deployment's name; the first start stores it"),
       Choice<Signup>("signup", config.signup, "Who may sign up",
                      {{"ticket", Signup::kTicket}, {"open", Signup::kOpen}}),

@@ -1,3 +1,4 @@
+pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
 find_package(SQLite3 3.35 REQUIRED)
 
 # The migrations are compiled in, in the order of their names.
@@ -24,8 +25,11 @@ add_library(server_store STATIC
   keys.cc
   known_clients.cc
   migrations.cc
+  move.cc
   oprf_usage.cc
   pairing_slots.cc
+  postgres.cc
+  postgres_connection.cc
   requests.cc
   secret_files.cc
   service_keys.cc
@@ -38,4 +42,4 @@ add_library(server_store STATIC
 target_include_directories(server_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(server_store
   PUBLIC server_base absl::time
-  PRIVATE PkgConfig::sodium SQLite::SQLite3)
+  PRIVATE PkgConfig::libpq PkgConfig::sodium SQLite::SQLite3)

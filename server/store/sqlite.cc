@@ -3,7 +3,6 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <mutex>
 #include <unordered_map>
 
@@ -11,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "base/errors.h"
+#include "store/write_queue.h"
 
 namespace curvet::store {
 namespace {
@@ -153,32 +153,11 @@ class SqliteDatabase final : public Database {
     return status;
   }
 
-  // The first thread to find the writer free commits for all that wait.
   absl::Status Write(Work work) override {
-    PendingWrite write{work, absl::OkStatus()};
-    std::unique_lock lock(writer_mutex_);
-    waiting_.push_back(&write);
-    committed_.wait(lock, [&] { return write.done || !committing_; });
-    if (write.done) return write.status;
-
-    const std::vector<PendingWrite*> group = std::exchange(waiting_, {});
-    committing_ = true;
-    lock.unlock();
-    Commit(group);
-    lock.lock();
-    committing_ = false;
-    for (PendingWrite* member : group) member->done = true;
-    committed_.notify_all();
-    return write.status;
+    return writes_.Write(work, [&](const WriteQueue::Group& group) { return Commit(group); });
   }
 
  private:
-  struct PendingWrite {
-    Work work;
-    absl::Status status;
-    bool done = false;
-  };
-
   absl::StatusOr<std::unique_ptr<SqliteConnection>> TakeReader() {
     std::lock_guard lock(readers_mutex_);
     if (idle_readers_.empty()) return SqliteConnection::Open(path_, SQLITE_OPEN_READONLY);
@@ -187,10 +166,10 @@ class SqliteDatabase final : public Database {
     return reader;
   }
 
-  void Commit(const std::vector<PendingWrite*>& group) {
+  absl::Status Commit(const WriteQueue::Group& group) {
     writer_->CheckpointOnClose(true);
-    const absl::Status status = writer_->Transact("BEGIN IMMEDIATE", [&]() -> absl::Status {
-      for (PendingWrite* write : group) {
+    return writer_->Transact("BEGIN IMMEDIATE", [&]() -> absl::Status {
+      for (WriteQueue::Member* write : group) {
         RETURN_IF_ERROR(writer_->Execute("SAVEPOINT member"));
         write->status = write->work(*writer_);
         if (!write->status.ok()) {
@@ -201,19 +180,13 @@ class SqliteDatabase final : public Database {
       }
       return absl::OkStatus();
     });
-    if (status.ok()) return;
-    // Even a refusal may rest on an earlier member's change, which is now lost.
-    for (PendingWrite* write : group) write->status = status;
   }
 
   const std::filesystem::path path_;
 
   // Declared before the readers so that it closes last: it alone may checkpoint.
   const std::unique_ptr<SqliteConnection> writer_;
-  std::mutex writer_mutex_;
-  std::condition_variable committed_;
-  std::vector<PendingWrite*> waiting_;
-  bool committing_ = false;
+  WriteQueue writes_;
 
   std::mutex readers_mutex_;
   std::vector<std::unique_ptr<SqliteConnection>> idle_readers_;

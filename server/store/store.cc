@@ -3,11 +3,14 @@
 #include <fcntl.h>
 #include <sodium.h>
 
+#include <algorithm>
+
 #include "base/errors.h"
 #include "base/log.h"
 #include "store/api_tokens.h"
 #include "store/audit.h"
 #include "store/migrations.h"
+#include "store/postgres.h"
 #include "store/secret_files.h"
 #include "store/service_keys.h"
 #include "store/sqlite.h"
@@ -50,6 +53,23 @@ fs::path MasterKeyPath(const Config& config) {
                                         : fs::path(config.master_key_file);
 }
 
+fs::path AdminTokenPath(const Config& config) {
+  return config.admin_token_file.empty() ? fs::path(config.data_dir) / "admin-token"
+                                         : fs::path(config.admin_token_file);
+}
+
+// A key that one replica made up would be unknown to the others, and lost with that replica.
+absl::StatusOr<Secret> FirstMasterKey(const Config& config) {
+  const fs::path path = MasterKeyPath(config);
+  if (config.database.empty()) return ReadOrCreateMasterKey(path);
+  absl::StatusOr<Secret> key = ReadMasterKey(path);
+  if (!absl::IsNotFound(key.status())) return key;
+  return absl::FailedPreconditionError(
+      "the master key " + path.string() +
+      " is missing. With PostgreSQL, make one with `openssl rand -hex 32` and give it to every "
+      "replica by --master-key-file");
+}
+
 int64_t Milliseconds(steady_clock::time_point time) {
   return std::chrono::duration_cast<std::chrono::milliseconds>(time.time_since_epoch()).count();
 }
@@ -58,17 +78,20 @@ int64_t Milliseconds(steady_clock::time_point time) {
 absl::Status CheckNeverServed(const Config& config) {
   std::error_code error;
   if (!fs::exists(SigningLogPath(config), error)) return absl::OkStatus();
+  if (!config.database.empty()) {
+    return absl::FailedPreconditionError(
+        config.data_dir +
+        " has served before, but the PostgreSQL database is empty. Check its URL, bring a SQLite "
+        "deployment over with `curvetd move-to-postgresql`, or start anew in an empty directory");
+  }
   return absl::FailedPreconditionError(
       config.data_dir +
       " has served before, but its database is missing or empty. Put back curvet.db and any "
-      "curvet.db-wal, or start anew in an empty directory");
+      "curvet.db-wal, give --database if it is in PostgreSQL, or start anew in an empty directory");
 }
 
 absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const Config& config) {
-  if (!config.database.empty()) {
-    return absl::InvalidArgumentError(
-        "this version keeps its database in the data directory, in SQLite; leave `database` unset");
-  }
+  if (!config.database.empty()) return OpenPostgres(config.database);
   const fs::path path = fs::path(config.data_dir) / "curvet.db";
   // SQLite deletes the log of an empty database, so this cannot wait until it is open.
   std::error_code error;
@@ -85,8 +108,11 @@ absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const Config& config) {
 
 fs::path SigningLogPath(const Config& config) { return fs::path(config.data_dir) / "signing.log"; }
 
-Store::Store(File directory_lock, std::unique_ptr<Database> database, std::chrono::seconds grace)
-    : directory_lock_(std::move(directory_lock)), database_(std::move(database)), grace_(grace) {}
+Store::Store(File directory_lock, std::unique_ptr<Database> database, const Config& config)
+    : directory_lock_(std::move(directory_lock)),
+      database_(std::move(database)),
+      grace_(config.limits.database_grace),
+      shared_(!config.database.empty()) {}
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Config& config) {
   if (sodium_init() < 0) return absl::InternalError("libsodium did not start");
@@ -94,14 +120,14 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Config& config) {
   ASSIGN_OR_RETURN(File directory, File::Open(config.data_dir, O_RDONLY | O_DIRECTORY));
   RETURN_IF_ERROR(directory.Lock());
   ASSIGN_OR_RETURN(std::unique_ptr<Database> database, OpenDatabase(config));
-  std::unique_ptr<Store> store(
-      new Store(std::move(directory), std::move(database), config.limits.database_grace));
+  std::unique_ptr<Store> store(new Store(std::move(directory), std::move(database), config));
 
   int64_t schema_version = 0;
   RETURN_IF_ERROR(store->database_->Read([&](Connection& sql) -> absl::Status {
     ASSIGN_OR_RETURN(schema_version, ReadSchemaVersion(sql));
     if (schema_version == 0) return absl::OkStatus();
-    ASSIGN_OR_RETURN(store->last_sequence_, LastAuditSequence(sql));
+    ASSIGN_OR_RETURN(const int64_t last, LastAuditSequence(sql));
+    store->last_sequence_ = std::max<int64_t>(last - 1, 0);  // Refresh reads the last entry
     return absl::OkStatus();
   }));
   RETURN_IF_ERROR(schema_version == 0 ? store->StartForTheFirstTime(config)
@@ -113,13 +139,16 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Config& config) {
 // Both files are durable before the one commit that makes the database depend on them.
 absl::Status Store::StartForTheFirstTime(const Config& config) {
   RETURN_IF_ERROR(CheckNeverServed(config));
-  const fs::path token_path = fs::path(config.data_dir) / "admin-token";
-  ASSIGN_OR_RETURN(const Secret master_key, ReadOrCreateMasterKey(MasterKeyPath(config)));
-  ASSIGN_OR_RETURN(const Secret admin_token, ReadOrCreateAdminToken(token_path));
-  RETURN_IF_ERROR(directory_lock_.Sync());
-
+  const fs::path token_path = AdminTokenPath(config);
   const std::string_view realm = config.realm.empty() ? kDefaultRealm : config.realm;
+  int64_t schema_version = 0;
   RETURN_IF_ERROR(Write([&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(schema_version, ReadSchemaVersion(tx.sql));
+    if (schema_version != 0) return absl::OkStatus();  // another replica came first
+
+    ASSIGN_OR_RETURN(const Secret master_key, FirstMasterKey(config));
+    ASSIGN_OR_RETURN(const Secret admin_token, ReadOrCreateAdminToken(token_path));
+    RETURN_IF_ERROR(directory_lock_.Sync());
     RETURN_IF_ERROR(Migrate(tx.sql));
     ASSIGN_OR_RETURN(deployment_, CreateDeployment(tx.sql, master_key, realm));
     tx.Audit({"curvetd", "deployment.create", deployment_.realm, ""});
@@ -131,6 +160,7 @@ absl::Status Store::StartForTheFirstTime(const Config& config) {
                                .epoch = tx.epoch,
                                .create_time = tx.now()});
   }));
+  if (schema_version != 0) return Resume(config, schema_version);
   LogInfo("set up a new deployment; back up its master key",
           {{"master_key_file", MasterKeyPath(config).string()},
            {"admin_token_file", token_path.string()}});
@@ -193,6 +223,17 @@ void Store::Announce(const Change& change) const {
   for (const auto& listener : listeners_) listener(change);
 }
 
+// After a failover that lost commits, the caches hold what the database does not, and new changes
+// take sequence numbers that this replica has passed.
+absl::Status Store::CheckNothingLost(Connection& sql) const {
+  if (!shared_ || last_change_time_ == kNever) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<AuditEntry> last, ListAudit(sql, last_sequence_ - 1, 1));
+  if (!last.empty() && last[0].time == last_change_time_) return absl::OkStatus();
+  return Error(absl::StatusCode::kUnavailable, "DATABASE_UNAVAILABLE",
+               "the database has lost changes that this replica saw, as in a failover or a "
+               "restore; the replica must be restarted");
+}
+
 absl::Status Store::Refresh() {
   std::lock_guard lock(refresh_mutex_);
   const steady_clock::time_point start = steady_clock::now();
@@ -200,12 +241,14 @@ absl::Status Store::Refresh() {
   do {
     RETURN_IF_ERROR(database_->Read([&](Connection& sql) -> absl::Status {
       clock_lead_ms_ = absl::ToUnixMillis(sql.now()) - Milliseconds(steady_clock::now());
+      RETURN_IF_ERROR(CheckNothingLost(sql));
       ASSIGN_OR_RETURN(entries, ListAudit(sql, last_sequence_, kRowsAtATime));
       return absl::OkStatus();
     }));
     for (const AuditEntry& entry : entries) {
       Announce(entry.change);
       last_sequence_ = entry.sequence;
+      last_change_time_ = entry.time;
     }
   } while (std::ssize(entries) == kRowsAtATime);
   refreshed_at_ = start;

@@ -64,7 +64,7 @@ class Store {
   absl::Status StartEpoch();
 
  private:
-  Store(File directory_lock, std::unique_ptr<Database> database, std::chrono::seconds grace);
+  Store(File directory_lock, std::unique_ptr<Database> database, const Config& config);
 
   template <typename Compute, typename Result = std::invoke_result_t<Compute, Transaction&>>
   Result Run(absl::Status (Store::*transact)(Work), Compute& work) {
@@ -79,16 +79,19 @@ class Store {
 
   absl::Status StartForTheFirstTime(const Config& config);
   absl::Status Resume(const Config& config, int64_t schema_version);
+  absl::Status CheckNothingLost(Connection& sql) const;
   void Announce(const Change& change) const;
 
   const File directory_lock_;
   const std::unique_ptr<Database> database_;
   const std::chrono::seconds grace_;
+  const bool shared_;  // with other replicas
   Deployment deployment_;
   std::vector<std::function<void(const Change&)>> listeners_;
 
   std::mutex refresh_mutex_;
   int64_t last_sequence_ = 0;
+  absl::Time last_change_time_ = kNever;  // of that audit entry, once it has been read
   std::atomic<std::chrono::steady_clock::time_point> refreshed_at_;
   std::atomic<int64_t> clock_lead_ms_ = 0;  // of the database's clock over the monotonic one
 };

@@ -1,4 +1,5 @@
-// A real store in a temporary directory, for the tests of server/.
+// A real store in a temporary directory, for the tests of server/. Its database is SQLite, unless
+// CURVET_TEST_POSTGRES names a cluster of tests/support/postgres.sh.
 #pragma once
 
 #include <gmock/gmock.h>
@@ -11,8 +12,11 @@
 #include <map>
 #include <string>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "access/caller.h"
 #include "base/errors.h"
+#include "store/postgres.h"
 #include "store/store.h"
 
 namespace curvet::test {
@@ -52,12 +56,28 @@ class DeploymentTest : public testing::Test {
     scratch_ = mkdtemp(pattern.data());
     dir_ = scratch_ / "data";
     config_.data_dir = dir_;
+    if (const char* cluster = std::getenv("CURVET_TEST_POSTGRES")) UsePostgres(cluster);
   }
   ~DeploymentTest() override {
     store_.reset();
     std::error_code ignored;
     std::filesystem::remove_all(scratch_, ignored);
   }
+
+  void UsePostgres(const std::string& cluster) {
+    const std::string schema = "test_" + absl::BytesToHexString(RandomBytes(8));
+    config_.database = "postgresql://curvet@/postgres?port=5432&host=" + cluster +
+                       "&options=-csearch_path%3D" + schema + "%20-cxmlbinary%3Dhex";
+    EXPECT_EQ(
+        Outcome(store::OpenPostgres(config_.database).value()->Write([&](store::Connection& sql) {
+          return sql.RunScript(("CREATE SCHEMA " + schema).c_str());
+        })),
+        "OK");
+    std::filesystem::create_directory(dir_);
+    WriteWhole(dir_ / "master.key", absl::BytesToHexString(RandomBytes(32)));
+  }
+
+  bool on_postgres() const { return !config_.database.empty(); }
 
   void OpenStore() {
     store_.reset();
@@ -71,12 +91,13 @@ class DeploymentTest : public testing::Test {
               "OK");
   }
 
-  // The first column of the last row.
+  // The first column of each row, with spaces between.
   std::string Select(const char* query) {
     std::string value;
     EXPECT_EQ(Outcome(store_->Read([&](store::Transaction& tx) {
-                return tx.sql.Query(query, {},
-                                    [&](const store::Row& row) { value = row.String(0); });
+                return tx.sql.Query(query, {}, [&](const store::Row& row) {
+                  value += (value.empty() ? "" : " ") + row.String(0);
+                });
               })),
               "OK");
     return value;
@@ -90,7 +111,12 @@ class DeploymentTest : public testing::Test {
     return files;
   }
 
-  bool AnyFileHolds(std::string_view bytes) const {
+  bool AnyFileHolds(std::string_view bytes) {
+    if (on_postgres()) {
+      const std::string rows = Select("SELECT schema_to_xml(current_schema(), true, false, '')");
+      const std::string hex = absl::AsciiStrToUpper(absl::BytesToHexString(std::string(bytes)));
+      if (rows.find(bytes) != std::string::npos || rows.find(hex) != std::string::npos) return true;
+    }
     return std::ranges::any_of(
         Files(), [&](const auto& file) { return file.second.find(bytes) != std::string::npos; });
   }

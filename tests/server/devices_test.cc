@@ -43,7 +43,11 @@ class DevicesTest : public DeploymentTest {
 
 TEST_F(DevicesTest, AnEditedDatabaseLetsNobodyIn) {
   EXPECT_EQ(Admit(kKey), "OK");
-  Sql("INSERT INTO device_public_keys VALUES (x'" + ToHex(FromText(kOtherKey)) + "', 'a')");
+  ASSERT_EQ(Outcome(store_->Write([&](store::Transaction& tx) {
+              return tx.sql.Execute("INSERT INTO device_public_keys VALUES ($1, 'a')",
+                                    {store::Blob{kOtherKey}});
+            })),
+            "OK");
   EXPECT_EQ(Admit(kOtherKey), "DEVICE_UNKNOWN");
   ASSERT_EQ(Outcome(devices::Revoke(*store_, admin_, "a")), "OK");
   EXPECT_EQ(Admit(kKey), "DEVICE_REVOKED");

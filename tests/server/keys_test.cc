@@ -108,8 +108,9 @@ TEST_F(KeysTest, EditedSwappedAndMissingRowsAreRefused) {
       "UPDATE keys SET current_version = 1 WHERE name = 'key'",
       ("UPDATE keys SET name = 'x' WHERE name = 'key';"
        "UPDATE keys SET name = 'key' WHERE name = 'other'"),
-      "UPDATE key_versions SET public_key = zeroblob(32)",
-      "UPDATE key_versions SET sealed = (SELECT MAX(sealed) FROM key_versions)",
+      "UPDATE key_versions SET public_key = tag",
+      "UPDATE key_versions SET sealed = (SELECT sealed FROM key_versions WHERE version = 1 LIMIT "
+      "1)",
       "DELETE FROM key_versions WHERE version = 2",
   };
   for (const char* edit : edits) {
@@ -146,8 +147,8 @@ TEST_F(KeysTest, ChangesTakeEffectAtOnceAndAreAudited) {
     EXPECT_EQ(TrySign("key"), enabled ? "OK" : "KEY_DISABLED");
   }
   EXPECT_EQ(Outcome(keys_->Create(admin_, "key", "ed25519", "")), "KEY_EXISTS");
-  EXPECT_EQ(Select("SELECT group_concat(action, ' ') FROM audit "
-                   "WHERE actor = 'tester' AND subject = 'key'"),
+  EXPECT_EQ(Select("SELECT action FROM audit "
+                   "WHERE actor = 'tester' AND subject = 'key' ORDER BY sequence"),
             "key.create key.rotate key.disable key.enable");
 }
 

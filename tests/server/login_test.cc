@@ -436,16 +436,16 @@ TEST_F(LoginTest, ASessionCannotBeEditedAndEndsAtARestore) {
 
 TEST_F(LoginTest, AnOpaqueKeyIsDeletedOnceNobodyNeedsIt) {
   constexpr char kVersions[] =
-      "SELECT group_concat(version) FROM service_keys WHERE purpose = 'opaque'";
+      "SELECT version FROM service_keys WHERE purpose = 'opaque' ORDER BY version";
   ASSERT_EQ(accounts_->RotateOpaqueKey(admin_).value(), 2);
   const auto finish = StartSignUp("bob");
   ASSERT_EQ(accounts_->RotateOpaqueKey(admin_).value(), 3);
   ASSERT_EQ(accounts_->RotateOpaqueKey(admin_).value(), 4);
-  EXPECT_EQ(Select(kVersions), "1,3,4");
+  EXPECT_EQ(Select(kVersions), "1 3 4");
   EXPECT_EQ(finish(), "FLOW_NOT_FOUND");
   ASSERT_TRUE(accounts_->Delete(admin_, "alice").ok());
   ASSERT_EQ(accounts_->RotateOpaqueKey(admin_).value(), 5);
-  EXPECT_EQ(Select(kVersions), "4,5");
+  EXPECT_EQ(Select(kVersions), "4 5");
   EXPECT_EQ(Select("SELECT SUM(credentials) FROM ksf_profiles"), "0");
 }
 

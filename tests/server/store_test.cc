@@ -125,7 +125,14 @@ class StoreTest : public DeploymentTest {
   }
 };
 
-TEST_F(StoreTest, FirstStartMakesPrivateFiles) {
+class SqliteStoreTest : public StoreTest {
+ protected:
+  void SetUp() override {
+    if (on_postgres()) GTEST_SKIP() << "about SQLite's files";
+  }
+};
+
+TEST_F(SqliteStoreTest, FirstStartMakesPrivateFiles) {
   OpenStore();
   EXPECT_EQ(fs::status(dir_).permissions(), fs::perms::owner_all);
   EXPECT_THAT(Files(), testing::IsSupersetOf({testing::Key("master.key"), testing::Key("curvet.db"),
@@ -138,7 +145,7 @@ TEST_F(StoreTest, FirstStartMakesPrivateFiles) {
             std::to_string(store::LatestSchemaVersion()));
 }
 
-TEST_F(StoreTest, FirstStartThatWasCutShortIsFinished) {
+TEST_F(SqliteStoreTest, FirstStartThatWasCutShortIsFinished) {
   fs::create_directory(dir_);
   const std::string key = std::string(64, 'a') + "\n";
   WriteWhole(dir_ / "master.key", key);
@@ -151,7 +158,7 @@ TEST_F(StoreTest, FirstStartThatWasCutShortIsFinished) {
   OpenStore();
 }
 
-TEST_F(StoreTest, FirstStartCommitsNothingWithoutItsFiles) {
+TEST_F(SqliteStoreTest, FirstStartCommitsNothingWithoutItsFiles) {
   config_.master_key_file = scratch_ / "absent" / "key";
   EXPECT_THAT(Outcome(store::Store::Open(config_)), HasSubstr("absent/key"));
   config_.master_key_file = scratch_ / "key";
@@ -185,13 +192,13 @@ TEST_F(StoreTest, RefusesANewerSchema) {
   ExpectRefusal("run a newer curvetd");
 }
 
-TEST_F(StoreTest, RefusesAFileThatIsNoDatabase) {
+TEST_F(SqliteStoreTest, RefusesAFileThatIsNoDatabase) {
   fs::create_directory(dir_);
   WriteWhole(dir_ / "curvet.db", std::string(4096, 'x'));
   ExpectRefusal("not a database");
 }
 
-TEST_F(StoreTest, DoesNotStartAnewInPlaceOfALostDatabase) {
+TEST_F(SqliteStoreTest, DoesNotStartAnewInPlaceOfALostDatabase) {
   OpenStore();
   WriteWhole(store::SigningLogPath(config_), "");
   const std::string without_its_log = ReadWhole(dir_ / "curvet.db");
@@ -235,7 +242,7 @@ TEST_F(StoreTest, ReadsAMasterKeyAsToolsSaveIt) {
   }
 }
 
-TEST_F(StoreTest, WritesDurablyThroughALog) {
+TEST_F(SqliteStoreTest, WritesDurablyThroughALog) {
   OpenStore();
   std::string settings;
   ASSERT_TRUE(store_
@@ -247,6 +254,33 @@ TEST_F(StoreTest, WritesDurablyThroughALog) {
                   })
                   .ok());
   EXPECT_EQ(settings, "wal 2");  // FULL
+}
+
+TEST_F(StoreTest, WaitsForTheDiskWhateverPostgresDefaultsTo) {
+  if (!on_postgres()) GTEST_SKIP() << "about PostgreSQL's settings";
+  OpenStore();
+  EXPECT_EQ(Select("SHOW synchronous_commit"), "on");
+}
+
+TEST_F(StoreTest, TextKeepsEveryCharacterAndSortsByItsBytes) {
+  using namespace std::string_literals;
+  OpenStore();
+  Sql("CREATE TABLE words (word TEXT PRIMARY KEY)");
+  const std::vector<std::string> sorted = {"",      "B",   "a",   "a\0"s, "a\0\1"s, "a\1",
+                                           "a\1\1", "a\2", "a-z", "ab",   "z",      "\u00e9"};
+  ASSERT_EQ(Outcome(store_->Write([&](Transaction& tx) -> absl::Status {
+              for (auto word = sorted.rbegin(); word != sorted.rend(); ++word) {
+                RETURN_IF_ERROR(tx.sql.Execute("INSERT INTO words VALUES ($1)", {*word}));
+              }
+              return absl::OkStatus();
+            })),
+            "OK");
+  const auto found = store_->ReadValue([](Transaction& tx) {
+    return tx.sql.All("SELECT word FROM words ORDER BY word", {},
+                      [](const store::Row& row) { return row.String(0); });
+  });
+  EXPECT_EQ(found.value(), sorted);
+  EXPECT_TRUE(AnyFileHolds("a-z"));
 }
 
 TEST_F(StoreTest, WaitingWritesShareACommitAndFailAlone) {
@@ -265,6 +299,7 @@ TEST_F(StoreTest, WaitingWritesShareACommitAndFailAlone) {
           std::this_thread::sleep_for(5ms);  // so that two transactions never begin at one time
           RETURN_IF_ERROR(tx.sql.Execute("INSERT INTO numbers VALUES ($1, $2)", {n, tx.now()}));
           tx.Audit({"tester", "number.add", std::to_string(n), ""});
+          if (n % 4 == 1) return tx.sql.Execute("INSERT INTO deployment (id) VALUES (2)");
           return n % 2 == 0 ? absl::OkStatus() : absl::AbortedError("odd");
         });
         EXPECT_EQ(status.ok(), n % 2 == 0);
@@ -272,11 +307,12 @@ TEST_F(StoreTest, WaitingWritesShareACommitAndFailAlone) {
     }
   }
   EXPECT_EQ(Select("SELECT SUM(n) || ' ' || COUNT(*) FROM numbers"), "56 8");
-  EXPECT_EQ(Select("SELECT SUM(subject) FROM audit WHERE action = 'number.add'"), "56");
+  EXPECT_EQ(Select("SELECT SUM(CAST(subject AS BIGINT)) FROM audit WHERE action = 'number.add'"),
+            "56");
   EXPECT_LT(std::stoi(Select("SELECT COUNT(DISTINCT began) FROM numbers")), 8);
 }
 
-TEST_F(StoreTest, AFullDatabaseLosesOnlyTheWriteThatFailed) {
+TEST_F(SqliteStoreTest, AFullDatabaseLosesOnlyTheWriteThatFailed) {
   OpenStore();
   const std::string id = StartFlow(60s);
   Sql("PRAGMA max_page_count = 1");  // the pages that it has
@@ -304,7 +340,7 @@ TEST_F(StoreTest, AChangeThatCannotBeAuditedIsNotMade) {
 TEST_F(StoreTest, AFlowIsSealedOutlivesTheProcessAndFinishesOnce) {
   OpenStore();
   const std::string id = StartFlow(60s);
-  EXPECT_EQ(Select("SELECT instr(sealed, CAST('state' AS BLOB)) FROM flows"), "0");
+  EXPECT_THAT(Select("SELECT sealed FROM flows"), testing::Not(HasSubstr("state")));
   OpenStore();
   EXPECT_EQ(Outcome(FinishFlow("other kind", id)), "FLOW_NOT_FOUND");
   std::atomic<int> winners = 0;
@@ -340,16 +376,20 @@ TEST_F(StoreTest, AnExpiredFlowIsRefusedAndCannotBeRevived) {
 TEST_F(StoreTest, SweepsAllThatHasExpiredAndNoMore) {
   OpenStore();
   StartFlow(60s);
-  Sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2500) "
-      "INSERT INTO flows SELECT i, 'kind', 1, '' FROM n;"
-      "INSERT INTO guess_buckets VALUES ('old', 1, 1, 1), ('kept', 1, 1, NULL);"
+  ASSERT_EQ(Outcome(store_->Write([](Transaction& tx) -> absl::Status {
+              for (int i = 0; i < 2500; i++)
+                RETURN_IF_ERROR(store::StartFlow(tx, "kind", "", 0s).status());
+              return absl::OkStatus();
+            })),
+            "OK");
+  Sql("INSERT INTO guess_buckets VALUES ('old', 1, 1, 1), ('kept', 1, 1, NULL);"
       "INSERT INTO tickets VALUES ('old', '', '', 1, '');"
       "INSERT INTO requests VALUES ('', 'old', 1, '');"
       "INSERT INTO users VALUES ('user', '', 1, 1, '');"
       "INSERT INTO known_clients VALUES ('old', 'user', 1, 1, '')");
   ASSERT_EQ(Outcome(store_->Sweep()), "OK");
   EXPECT_EQ(Select("SELECT COUNT(*) FROM flows"), "1");
-  EXPECT_EQ(Select("SELECT group_concat(id) FROM guess_buckets"), "kept");
+  EXPECT_EQ(Select("SELECT id FROM guess_buckets"), "kept");
   EXPECT_EQ(Select("SELECT 1 FROM tickets UNION SELECT 1 FROM requests "
                    "UNION SELECT 1 FROM known_clients"),
             "");

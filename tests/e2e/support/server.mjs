@@ -1,11 +1,12 @@
 // Starts a real curvetd on loopback, in a directory of its own.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { createDatabase, newMasterKey } from "./postgres.mjs";
 
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
 
@@ -27,8 +28,24 @@ export function scratchDir() {
 }
 process.setMaxListeners(0);
 
+/** If set, the directory of a test cluster in which every server keeps its database. */
+export const postgres = process.env.CURVET_TEST_POSTGRES;
+const databases = new Map();
+
+function databaseOf(dataDir) {
+  if (postgres && !databases.has(dataDir)) {
+    databases.set(dataDir, createDatabase(postgres));
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    writeFileSync(join(dataDir, "master.key"), newMasterKey(), { mode: 0o600 });
+  }
+  return databases.get(dataDir);
+}
+
+/** `database` is a URL, or "" for SQLite whatever the suite runs on. */
 export async function startServer({
   dataDir = join(scratchDir(), "data"),
+  database = databaseOf(dataDir),
+  adminTokenFile = join(dataDir, "admin-token"),
   flags = [],
   env,
   grpc,
@@ -39,7 +56,7 @@ export async function startServer({
     { grpc }[port] ?? "127.0.0.1:0",
   ]);
   const child = spawn(program(name), ["--data-dir", dataDir, ...listen, ...flags], {
-    env: { ...cleanEnv, ...env },
+    env: { ...cleanEnv, ...(database && { CURVET_DATABASE: database }), ...env },
   });
   process.on("exit", () => child.kill("SIGKILL"));
   let log = "";
@@ -50,7 +67,7 @@ export async function startServer({
     closed.then(([code]) => Promise.reject(new Error(`curvetd exited with ${code}: ${log}`))),
   ]);
   const addresses = JSON.parse(line);
-  const adminToken = readFileSync(join(dataDir, "admin-token"), "utf8").trim();
+  const adminToken = adminTokenFile && readFileSync(adminTokenFile, "utf8").trim();
   const url = `http://${addresses.http}`;
 
   return {

@@ -1,0 +1,136 @@
+#include "store/postgres.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+#include "base/errors.h"
+#include "base/log.h"
+#include "base/periodic.h"
+#include "store/postgres_connection.h"
+#include "store/write_queue.h"
+
+namespace curvet::store {
+namespace {
+
+using namespace std::chrono_literals;
+using Access = PostgresConnection::Access;
+using Session = std::unique_ptr<PostgresConnection>;
+
+constexpr int kMaxReaders = 8;
+
+// A member that fails is rolled back alone.
+absl::Status RunGroup(PostgresConnection& sql, const WriteQueue::Group& group) {
+  if (group.size() == 1) return group[0]->work(sql);
+  const char* before = "SAVEPOINT member";
+  for (WriteQueue::Member* member : group) {
+    RETURN_IF_ERROR(sql.Control(before));
+    member->status = member->work(sql);
+    if (!member->status.ok()) RETURN_IF_ERROR(sql.Control("ROLLBACK TO member"));
+    before = "RELEASE member; SAVEPOINT member";
+  }
+  return absl::OkStatus();
+}
+
+class PostgresDatabase final : public Database {
+ public:
+  PostgresDatabase(std::string url, Session first) : url_(std::move(url)) {
+    Keep(std::move(first));
+  }
+
+  absl::Status Read(Work work) override {
+    std::unique_lock lock(mutex_);
+    reader_left_.wait(lock, [&] { return readers_ < kMaxReaders; });
+    ++readers_;
+    lock.unlock();
+    absl::Status status =
+        Transact(Access::kRead, [&](PostgresConnection& sql) { return work(sql); });
+    lock.lock();
+    --readers_;
+    reader_left_.notify_one();
+    return status;
+  }
+
+  absl::Status Write(Work work) override {
+    return writes_.Write(work, [&](const WriteQueue::Group& group) {
+      return Transact(Access::kWrite,
+                      [&](PostgresConnection& sql) { return RunGroup(sql, group); });
+    });
+  }
+
+ private:
+  absl::Status Transact(Access access, absl::FunctionRef<absl::Status(PostgresConnection&)> work) {
+    if (unreachable_) return PostgresUnreachable();
+    Session session = TakeIdle();
+    absl::Status status = session ? session->Begin(access) : absl::OkStatus();
+    // An idle session may have been closed, as by a restart. No work has run on it yet.
+    if (!session || (!session->usable() && !session->timed_out())) {
+      ASSIGN_OR_RETURN(session, Connect());
+      status = session->Begin(access);
+    }
+    if (status.ok()) status = session->End(work(*session));
+    if (session->timed_out()) MarkUnreachable("PostgreSQL did not answer in time");
+    if (session->usable()) Keep(std::move(session));
+    return status;
+  }
+
+  absl::StatusOr<Session> Connect() {
+    absl::StatusOr<Session> session = PostgresConnection::Open(url_);
+    if (session.ok()) return session;
+    MarkUnreachable(std::string(session.status().message()));
+    return PostgresUnreachable();
+  }
+
+  void MarkUnreachable(const std::string& cause) {
+    std::lock_guard lock(mutex_);
+    idle_.clear();
+    unreachable_ = true;
+    if (cause != std::exchange(cause_, cause)) LogError("lost the database", {{"error", cause}});
+  }
+
+  void Reconnect() {
+    if (!unreachable_) return;
+    absl::StatusOr<Session> session = Connect();
+    if (!session.ok()) return;
+    LogInfo("reached the database again");
+    std::lock_guard lock(mutex_);
+    idle_.push_back(*std::move(session));
+    cause_.clear();
+    unreachable_ = false;
+  }
+
+  Session TakeIdle() {
+    std::lock_guard lock(mutex_);
+    if (idle_.empty()) return nullptr;
+    Session session = std::move(idle_.back());
+    idle_.pop_back();
+    return session;
+  }
+
+  void Keep(Session session) {
+    std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(session));
+  }
+
+  const std::string url_;
+  WriteQueue writes_;
+  std::atomic<bool> unreachable_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable reader_left_;
+  int readers_ = 0;
+  std::vector<Session> idle_;
+  std::string cause_;  // of being unreachable, as last logged
+
+  Periodic reconnect_{200ms, [this] { Reconnect(); }};  // last, so that it stops first
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Database>> OpenPostgres(const std::string& url) {
+  ASSIGN_OR_RETURN(Session first, PostgresConnection::Open(url));
+  return std::make_unique<PostgresDatabase>(url, std::move(first));
+}
+
+}  // namespace curvet::store

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <chrono>
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "store/sql.h"
+
+namespace curvet::store {
+
+// UNAVAILABLE, with a message that is fit for any caller.
+absl::Status PostgresUnreachable();
+
+// One session with PostgreSQL, made to treat values as SQLite does: TEXT sorts by its bytes, and
+// may hold NUL. Every wait is bounded, but for scripts, which TCP keepalives watch.
+class PostgresConnection final : public Connection {
+ public:
+  enum class Access {
+    kRead,   // one snapshot
+    kWrite,  // holds the lock that every writer of every replica takes
+  };
+
+  // A failure names the host and the user, for the log. It never holds the password.
+  static absl::StatusOr<std::unique_ptr<PostgresConnection>> Open(const std::string& url);
+
+  absl::Status Begin(Access access);
+  // Commits if `status` is OK, and else rolls back. Returns the outcome.
+  absl::Status End(absl::Status status);
+
+  absl::Status Query(const char* sql, Params params,
+                     absl::FunctionRef<void(const Row&)> on_row) override;
+  absl::Status RunScript(const char* sql) override;
+  absl::StatusOr<bool> HasTable(std::string_view name) override;
+  absl::Time now() const override { return now_; }
+
+  // For a statement that is put together at run time.
+  absl::Status ExecuteOnce(const std::string& sql, std::span<const Param> params);
+  // Runs several quick statements in one round trip.
+  absl::Status Control(const std::string& sql) { return Exchange(sql, timeout_).status(); }
+
+  // Whether a statement has failed, and none can run before a rollback.
+  bool aborted() const { return PQtransactionStatus(session_.get()) == PQTRANS_INERROR; }
+  bool usable() const { return !timed_out_ && PQstatus(session_.get()) == CONNECTION_OK; }
+  bool timed_out() const { return timed_out_; }
+
+ private:
+  using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+  absl::StatusOr<Result> Exchange(const std::string& sql, std::chrono::seconds timeout);
+  // The last result of what a PQsend function, which returned `sent`, has queued.
+  absl::StatusOr<Result> Await(int sent, std::chrono::seconds timeout);
+  bool Pump(std::chrono::steady_clock::time_point deadline);
+
+  std::unique_ptr<PGconn, decltype(&PQfinish)> session_{nullptr, PQfinish};
+  std::unordered_map<const char*, std::string> statements_;  // their prepared names
+  std::chrono::seconds timeout_{};                           // of each statement
+  bool timed_out_ = false;
+  absl::Time now_;
+};
+
+}  // namespace curvet::store
