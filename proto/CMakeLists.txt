@@ -11,6 +11,7 @@ set(protos
   curvet/v1/options.proto
   curvet/v1/password.proto
   curvet/v1/pin.proto
+  curvet/v1/restore.proto
   curvet/v1/session.proto
   curvet/v1/signing.proto
   curvet/v1/user.proto

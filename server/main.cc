@@ -13,6 +13,7 @@
 #include "common/data_dir.h"
 #include "config/load.h"
 #include "curvet/cpu.h"
+#include "store/maintenance/commands.h"
 #include "store/move.h"
 #include "transport/certificates.h"
 #include "transport/grpc_server.h"
@@ -50,6 +51,7 @@ void SetProcessLimits() {
   constexpr rlimit kNone = {0, 0};
   setrlimit(RLIMIT_CORE, &kNone);
   prctl(PR_SET_DUMPABLE, 0);
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size fails a write, as a full disk does
 }
 
 std::string LocalUrl(const Listener& grpc, bool tls) {
@@ -65,8 +67,6 @@ void UpdateReadiness(std::atomic<bool>& ready, const absl::Status& status) {
 
 absl::Status Serve(const Config& config) {
   sigset_t signals = BlockSignals();
-  SetProcessLimits();
-  SetLogLevel(config.log_level);
   if (config.portable_cpu) curvet_cpu_use(CURVET_CPU_PORTABLE);
 
   Metrics metrics;
@@ -141,19 +141,23 @@ Environment ReadEnvironment() {
   return environment;
 }
 
-absl::Status Move(const Config& config) {
-  SetProcessLimits();
-  SetLogLevel(config.log_level);
-  return store::MoveToPostgres(config);
-}
-
+// It has one of the two functions.
 struct Command {
   std::string_view name;
-  absl::Status (*run)(const Config&);
   const char* failure;
+  absl::Status (*run)(const Config&) = nullptr;
+  absl::Status (*run_on_file)(const Config&, const std::string&) = nullptr;
 };
-constexpr Command kServe = {"", Serve, "cannot start"};
-constexpr Command kCommands[] = {{"move-to-postgresql", Move, "cannot move"}};
+constexpr Command kServe = {"", "cannot start", Serve};
+constexpr Command kCommands[] = {
+    {"backup", "cannot back up", nullptr, store::BackUp},
+    {"check", "the check failed", store::Check},
+    {"move-to-postgresql", "cannot move", store::MoveToPostgres},
+    {"reset-admin-token", "cannot reset the admin token", store::ResetAdminToken},
+    {"restore", "cannot restore", nullptr, store::Restore},
+    {"rotate-master-key", "cannot rotate the master key", nullptr, store::RotateMasterKey},
+    {"start-epoch", "cannot start an epoch", store::StartNewEpoch},
+};
 
 // Removes the command's name from `arguments`, if they start with one.
 Command TakeCommand(std::vector<std::string>& arguments) {
@@ -163,6 +167,25 @@ Command TakeCommand(std::vector<std::string>& arguments) {
     return command;
   }
   return kServe;
+}
+
+// Removes the one argument that is neither a flag nor a flag's value.
+absl::StatusOr<std::string> TakeFile(std::vector<std::string>& arguments) {
+  for (size_t i = 0; i < arguments.size();
+       i += arguments[i].find('=') == std::string::npos ? 2 : 1) {
+    if (arguments[i].starts_with('-')) continue;
+    if (arguments[i].empty()) break;
+    std::string file = std::move(arguments[i]);
+    arguments.erase(arguments.begin() + static_cast<std::ptrdiff_t>(i));
+    return file;
+  }
+  return absl::InvalidArgumentError("this command needs a FILE; see curvetd --help");
+}
+
+absl::Status Run(const Command& command, const Config& config, const std::string& file) {
+  SetProcessLimits();
+  SetLogLevel(config.log_level);
+  return command.run ? command.run(config) : command.run_on_file(config, file);
 }
 
 int Main(std::vector<std::string> arguments) {
@@ -175,8 +198,10 @@ int Main(std::vector<std::string> arguments) {
     }
   }
   const Command command = TakeCommand(arguments);
-  absl::StatusOr<Config> config = LoadConfig(arguments, ReadEnvironment());
-  absl::Status status = config.ok() ? command.run(*config) : config.status();
+  const absl::StatusOr<std::string> file = command.run ? "" : TakeFile(arguments);
+  absl::StatusOr<Config> config =
+      file.ok() ? LoadConfig(arguments, ReadEnvironment()) : file.status();
+  absl::Status status = config.ok() ? Run(command, *config, *file) : config.status();
   if (status.ok()) return 0;
   LogError(command.failure, {{"error", std::string(status.message())}});
   return config.ok() ? 1 : 2;

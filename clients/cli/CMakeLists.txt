@@ -10,6 +10,7 @@ add_executable(curvet_cli
   device/enrollment_csv.cc
   device/lines.cc
   device/relay.cc
+  held.cc
   io.cc
   jwt.cc
   key.cc

@@ -62,6 +62,7 @@ void AddCurveCommands(Command& root);
 void AddOprfCommands(Command& root);
 void AddPasswordCommands(Command& root);
 void AddPinCommands(Command& root);
+void AddHeldCommands(Command& root);
 void AddAccessCommands(Command& root);
 void AddSessionCommands(Command& root);
 void AddUserCommands(Command& root);

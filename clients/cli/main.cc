@@ -98,6 +98,7 @@ Exit Main(int argc, char** argv, bool& json) {
   AddPasswordCommands(root);
   AddPinCommands(root);
   AddAccessCommands(root);
+  AddHeldCommands(root);
   AddSessionCommands(root);
   AddUserCommands(root);
   AddDeviceCommands(root);

@@ -9,6 +9,7 @@ add_library(server_services STATIC
   oprf_service.cc
   password_service.cc
   pin_service.cc
+  restore_service.cc
   services.cc
   session_service.cc
   signing_service.cc

@@ -185,11 +185,20 @@ absl::StatusOr<Config> LoadConfig(const std::vector<std::string>& arguments,
 
 std::string Usage(const std::string& program) {
   constexpr const char* kPlaceholders[] = {" TEXT", " PATH", " N", " DURATION", " A,B"};
-  std::string usage = "usage: " + program + " [FLAG...]\n       " + program +
-                      " move-to-postgresql --database URL [FLAG...]\n\n"
-                      "A curvet server. Flags override variables, which override the TOML file:\n"
-                      "--tls-cert-file is CURVET_TLS_CERT_FILE, and cert_file under [tls].\n\n"
-                      "  --help\n  --version\n  --config PATH\n      The TOML file\n";
+  std::string usage =
+      "usage: " + program +
+      " [COMMAND] [FLAG...]\n\n"
+      "A curvet server. With no command, it serves.\n\n"
+      "  backup FILE             Copy the database, even while it serves\n"
+      "  restore FILE            Fill an empty database from a backup\n"
+      "  start-epoch             Make safe a database that was put back by other means\n"
+      "  check                   Unseal and authenticate every row\n"
+      "  reset-admin-token       Replace the admin token\n"
+      "  rotate-master-key FILE  Change to the key in FILE, which is made if it is absent\n"
+      "  move-to-postgresql      Copy the SQLite database to an empty --database\n\n"
+      "Flags override variables, which override the TOML file:\n"
+      "--tls-cert-file is CURVET_TLS_CERT_FILE, and cert_file under [tls].\n\n"
+      "  --help\n  --version\n  --config PATH\n      The TOML file\n";
   Config config = Defaults();
   for (const Setting& setting : SettingsOf(config)) {
     usage += "  " + setting.Flag() + kPlaceholders[static_cast<int>(setting.kind)] + "\n      " +

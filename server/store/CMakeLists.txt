@@ -17,6 +17,7 @@ add_library(server_store STATIC
   browsers.cc
   deployment.cc
   devices.cc
+  epoch.cc
   fields.cc
   file.cc
   flows.cc
@@ -24,6 +25,10 @@ add_library(server_store STATIC
   keyring.cc
   keys.cc
   known_clients.cc
+  maintenance/backup.cc
+  maintenance/check.cc
+  maintenance/commands.cc
+  maintenance/schema.cc
   migrations.cc
   move.cc
   oprf_usage.cc

@@ -58,6 +58,16 @@ absl::StatusOr<std::optional<ApiToken>> First(absl::StatusOr<std::vector<ApiToke
 
 }  // namespace
 
+ApiToken AdminToken(const Transaction& tx, std::string_view secret, std::string description) {
+  return {.id = "admin",
+          .secret_hash = Blake2b(secret),
+          .description = std::move(description),
+          .actions = {"*"},
+          .key_prefixes = {""},
+          .epoch = tx.epoch,
+          .create_time = tx.now()};
+}
+
 absl::Status InsertApiToken(Transaction& tx, const ApiToken& token) {
   return tx.sql.Execute(
       "INSERT INTO api_tokens (id, secret_hash, description, actions, key_prefixes, epoch, "

@@ -21,6 +21,9 @@ struct ApiToken {
   absl::Time revoke_time = kNever;
 };
 
+// The token "admin", which allows everything.
+ApiToken AdminToken(const Transaction& tx, std::string_view secret, std::string description);
+
 absl::Status InsertApiToken(Transaction& tx, const ApiToken& token);
 // Stores `revoke_time` and `epoch`. The other members must be as they were read.
 absl::Status UpdateApiToken(Transaction& tx, const ApiToken& token);

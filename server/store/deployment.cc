@@ -12,6 +12,21 @@ Keyring Wrapper(std::string_view master_key) {
   return wrapper;
 }
 
+absl::StatusOr<std::map<int64_t, Secret>> UnwrapKeyring(Connection& sql,
+                                                        std::string_view master_key) {
+  const Keyring wrapper = Wrapper(master_key);
+  ASSIGN_OR_RETURN(const auto rows,
+                   sql.All("SELECT version, wrapped FROM keyring", {},
+                           [](const Row& row) { return std::pair(row.Int(0), row.String(1)); }));
+  std::map<int64_t, Secret> versions;
+  for (const auto& [version, wrapped] : rows) {
+    absl::StatusOr<Secret> key = wrapper.Unseal(wrapped, {"keyring", version});
+    if (!key.ok()) return absl::UnauthenticatedError("the master key does not open the keyring");
+    versions[version] = *std::move(key);
+  }
+  return versions;
+}
+
 Secret TaggedFields(const Deployment& deployment) {
   return Encode({"deployment", deployment.realm, deployment.epoch});
 }
@@ -34,15 +49,8 @@ absl::StatusOr<Deployment> CreateDeployment(Connection& sql, std::string_view ma
 
 absl::StatusOr<Deployment> LoadDeployment(Connection& sql, std::string_view master_key) {
   Deployment deployment;
-  const Keyring wrapper = Wrapper(master_key);
-  ASSIGN_OR_RETURN(const auto versions,
-                   sql.All("SELECT version, wrapped FROM keyring", {},
-                           [](const Row& row) { return std::pair(row.Int(0), row.String(1)); }));
-  for (const auto& [version, wrapped] : versions) {
-    const absl::StatusOr<Secret> key = wrapper.Unseal(wrapped, {"keyring", version});
-    if (!key.ok()) return absl::UnauthenticatedError("the master key does not open the keyring");
-    deployment.keyring.AddVersion(version, *key);
-  }
+  ASSIGN_OR_RETURN(const auto versions, UnwrapKeyring(sql, master_key));
+  for (const auto& [version, key] : versions) deployment.keyring.AddVersion(version, key);
 
   std::string tag;
   RETURN_IF_ERROR(sql.Query("SELECT realm, epoch, tag FROM deployment", {}, [&](const Row& row) {
@@ -52,6 +60,17 @@ absl::StatusOr<Deployment> LoadDeployment(Connection& sql, std::string_view mast
   }));
   RETURN_IF_ERROR(deployment.keyring.CheckTag(tag, TaggedFields(deployment)));
   return deployment;
+}
+
+absl::Status RewrapKeyring(Connection& sql, std::string_view old_master_key,
+                           std::string_view new_master_key) {
+  const Keyring wrapper = Wrapper(new_master_key);
+  ASSIGN_OR_RETURN(const auto versions, UnwrapKeyring(sql, old_master_key));
+  for (const auto& [version, key] : versions) {
+    RETURN_IF_ERROR(sql.Execute("UPDATE keyring SET wrapped = $2 WHERE version = $1",
+                                {version, Blob{wrapper.Seal(key, {"keyring", version})}}));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status SaveDeployment(Connection& sql, const Deployment& deployment) {

@@ -22,6 +22,9 @@ absl::StatusOr<Deployment> CreateDeployment(Connection& sql, std::string_view ma
 // Fails with UNAUTHENTICATED if `master_key` is not the one that wraps the keyring.
 absl::StatusOr<Deployment> LoadDeployment(Connection& sql, std::string_view master_key);
 
+absl::Status RewrapKeyring(Connection& sql, std::string_view old_master_key,
+                           std::string_view new_master_key);
+
 absl::Status SaveDeployment(Connection& sql, const Deployment& deployment);
 
 }  // namespace curvet::store

@@ -30,9 +30,11 @@ absl::StatusOr<int64_t> ReadSchemaVersion(Connection& sql) {
   return version;
 }
 
-absl::Status Migrate(Connection& sql) {
+absl::Status Migrate(Connection& sql) { return MigrateTo(sql, LatestSchemaVersion()); }
+
+absl::Status MigrateTo(Connection& sql, int64_t target_version) {
   ASSIGN_OR_RETURN(int64_t version, ReadSchemaVersion(sql));
-  while (version < LatestSchemaVersion()) {
+  while (version < target_version) {
     RETURN_IF_ERROR(sql.RunScript(kMigrations[version++]));
     RETURN_IF_ERROR(
         sql.Execute("INSERT INTO schema_migrations (version, apply_time) VALUES ($1, $2)",

@@ -14,5 +14,6 @@ absl::StatusOr<int64_t> ReadSchemaVersion(Connection& sql);
 
 // Applies the files that the database lacks.
 absl::Status Migrate(Connection& sql);
+absl::Status MigrateTo(Connection& sql, int64_t target_version);
 
 }  // namespace curvet::store

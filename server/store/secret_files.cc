@@ -35,6 +35,16 @@ absl::Status CreateUnlessPresent(const fs::path& path, const Secret& word) {
 
 }  // namespace
 
+fs::path MasterKeyPath(const Config& config) {
+  return config.master_key_file.empty() ? fs::path(config.data_dir) / "master.key"
+                                        : fs::path(config.master_key_file);
+}
+
+fs::path AdminTokenPath(const Config& config) {
+  return config.admin_token_file.empty() ? fs::path(config.data_dir) / "admin-token"
+                                         : fs::path(config.admin_token_file);
+}
+
 absl::StatusOr<Secret> ReadMasterKey(const fs::path& path) {
   ASSIGN_OR_RETURN(const Secret text, ReadWord(path));
   Secret key(Keyring::kKeySize, '\0');

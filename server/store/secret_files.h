@@ -7,8 +7,12 @@
 
 #include "absl/status/statusor.h"
 #include "base/byte_strings.h"
+#include "base/config.h"
 
 namespace curvet::store {
+
+std::filesystem::path MasterKeyPath(const Config& config);
+std::filesystem::path AdminTokenPath(const Config& config);
 
 // The file holds 32 bytes as hex or base64.
 absl::StatusOr<Secret> ReadMasterKey(const std::filesystem::path& path);

@@ -9,10 +9,10 @@
 #include "base/log.h"
 #include "store/api_tokens.h"
 #include "store/audit.h"
+#include "store/epoch.h"
 #include "store/migrations.h"
 #include "store/postgres.h"
 #include "store/secret_files.h"
-#include "store/service_keys.h"
 #include "store/sqlite.h"
 
 namespace curvet::store {
@@ -47,16 +47,6 @@ constexpr const char* kSweeps[] = {
     "DELETE FROM tickets WHERE secret_hash IN "
     "(SELECT secret_hash FROM tickets WHERE expire_time <= $1 LIMIT $2) RETURNING 1",
 };
-
-fs::path MasterKeyPath(const Config& config) {
-  return config.master_key_file.empty() ? fs::path(config.data_dir) / "master.key"
-                                        : fs::path(config.master_key_file);
-}
-
-fs::path AdminTokenPath(const Config& config) {
-  return config.admin_token_file.empty() ? fs::path(config.data_dir) / "admin-token"
-                                         : fs::path(config.admin_token_file);
-}
 
 // A key that one replica made up would be unknown to the others, and lost with that replica.
 absl::StatusOr<Secret> FirstMasterKey(const Config& config) {
@@ -152,13 +142,7 @@ absl::Status Store::StartForTheFirstTime(const Config& config) {
     RETURN_IF_ERROR(Migrate(tx.sql));
     ASSIGN_OR_RETURN(deployment_, CreateDeployment(tx.sql, master_key, realm));
     tx.Audit({"curvetd", "deployment.create", deployment_.realm, ""});
-    return InsertApiToken(tx, {.id = "admin",
-                               .secret_hash = Blake2b(admin_token),
-                               .description = "made at the first start",
-                               .actions = {"*"},
-                               .key_prefixes = {""},
-                               .epoch = tx.epoch,
-                               .create_time = tx.now()});
+    return InsertApiToken(tx, AdminToken(tx, admin_token, "made at the first start"));
   }));
   if (schema_version != 0) return Resume(config, schema_version);
   LogInfo("set up a new deployment; back up its master key",
@@ -275,15 +259,10 @@ absl::Status Store::Sweep() {
 }
 
 absl::Status Store::StartEpoch() {
-  Deployment next = deployment_;
-  ++next.epoch;
-  RETURN_IF_ERROR(Write([&](Transaction& tx) -> absl::Status {
-    RETURN_IF_ERROR(tx.sql.RunScript(
-        "DELETE FROM flows; DELETE FROM tickets; DELETE FROM known_clients; DELETE FROM requests; "
-        "DELETE FROM sessions"));
-    RETURN_IF_ERROR(DeleteServiceKeys(tx, kJwtKeyPurpose));
-    tx.Audit({"curvetd", "deployment.restore", next.realm, "epoch " + std::to_string(next.epoch)});
-    return SaveDeployment(tx.sql, next);
+  Deployment next;
+  RETURN_IF_ERROR(database_->Write([&](Connection& sql) {
+    next = deployment_;
+    return AdvanceEpoch(sql, next);
   }));
   deployment_.epoch = next.epoch;
   return absl::OkStatus();

@@ -1,0 +1,86 @@
+#include "access/caller.h"
+#include "api/handlers.h"
+#include "api/paging.h"
+#include "curvet/v1/restore.pb.h"
+#include "store/epoch.h"
+#include "store/store.h"
+
+namespace curvet {
+namespace {
+
+using store::HeldKind;
+
+absl::Status TooWide(std::string_view message) {
+  return Error(absl::StatusCode::kPermissionDenied, "SCOPE_TOO_WIDE", message, "kind");
+}
+
+// Confirming brings rights back to life, so the caller must have them all.
+absl::StatusOr<HeldKind> KindFor(const Caller& caller, v1::HeldKind kind) {
+  switch (kind) {
+    case v1::HELD_KIND_API_TOKEN:
+      if (caller.HasAction("*") && caller.CanAccessKey("")) return HeldKind::kApiToken;
+      return TooWide("held API tokens need a token that allows everything");
+    case v1::HELD_KIND_KEY:
+      if (caller.CanAccessKey("")) return HeldKind::kKey;
+      return TooWide("held keys need a token that reaches every key");
+    case v1::HELD_KIND_DEVICE:
+      return HeldKind::kDevice;
+    case v1::HELD_KIND_BROWSER:
+      return HeldKind::kBrowser;
+    default:
+      return InvalidField("kind", "is required");
+  }
+}
+
+class RestoreService final : public Service {
+ public:
+  RestoreService(store::Store& store, const Limits& limits) : store_(store), limits_(limits) {}
+
+  void Register(MethodTable& table) override {
+    table.Add("RestoreService/ListHeld", Queue::kSlow, this, &RestoreService::ListHeld);
+    table.Add("RestoreService/ConfirmHeld", Queue::kSlow, this, &RestoreService::ConfirmHeld);
+  }
+
+ private:
+  absl::StatusOr<v1::ListHeldResponse> ListHeld(const Caller& caller,
+                                                const v1::ListHeldRequest& request) {
+    ASSIGN_OR_RETURN(const HeldKind kind, KindFor(caller, request.kind()));
+    ASSIGN_OR_RETURN(const Page page, Page::Of(request, limits_.page_items));
+    ASSIGN_OR_RETURN(std::vector<store::Held> found, store_.ReadValue([&](store::Transaction& tx) {
+      return store::ListHeld(tx, kind, page.after, static_cast<int64_t>(page.size) + 1);
+    }));
+    v1::ListHeldResponse response;
+    response.set_next_page_token(page.Cut(found, &store::Held::id));
+    for (const auto& [id, description] : found) {
+      v1::Held* held = response.add_held();
+      held->set_id(id);
+      held->set_description(description);
+    }
+    return response;
+  }
+
+  absl::StatusOr<v1::ConfirmHeldResponse> ConfirmHeld(const Caller& caller,
+                                                      const v1::ConfirmHeldRequest& request) {
+    ASSIGN_OR_RETURN(const HeldKind kind, KindFor(caller, request.kind()));
+    return store_.WriteValue(
+        [&](store::Transaction& tx) -> absl::StatusOr<v1::ConfirmHeldResponse> {
+          v1::ConfirmHeldResponse response;
+          for (const std::string& id : request.ids()) {
+            ASSIGN_OR_RETURN(const bool was_held, store::ConfirmHeld(tx, kind, id, caller.id()));
+            if (was_held) response.set_confirmed(response.confirmed() + 1);
+          }
+          return response;
+        });
+  }
+
+  store::Store& store_;
+  const Limits limits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Service> NewRestoreService(store::Store& store, const Limits& limits) {
+  return std::make_unique<RestoreService>(store, limits);
+}
+
+}  // namespace curvet

@@ -1,0 +1,81 @@
+#include "store/epoch.h"
+
+#include "base/errors.h"
+#include "store/api_tokens.h"
+#include "store/audit.h"
+#include "store/browsers.h"
+#include "store/devices.h"
+#include "store/keys.h"
+#include "store/service_keys.h"
+
+#define HELD_AND_LIVE \
+  "epoch <> $1 AND id > $2 AND (expire_time IS NULL OR expire_time > $4) ORDER BY id LIMIT $3"
+
+namespace curvet::store {
+namespace {
+
+template <typename T>
+absl::StatusOr<bool> Confirm(Transaction& tx, absl::StatusOr<std::optional<T>> found,
+                             absl::Status (*save)(Transaction&, const T&), Change change) {
+  ASSIGN_OR_RETURN(std::optional<T> row, std::move(found));
+  if (!row) {
+    return Error(absl::StatusCode::kNotFound, "HELD_NOT_FOUND",
+                 "one of the IDs names nothing of this kind", "ids");
+  }
+  if (row->epoch == tx.epoch) return false;
+  row->epoch = tx.epoch;
+  RETURN_IF_ERROR(save(tx, *row));
+  tx.Audit(std::move(change));
+  return true;
+}
+
+}  // namespace
+
+absl::Status AdvanceEpoch(Connection& sql, Deployment& deployment) {
+  Transaction tx{sql, deployment.keyring, ++deployment.epoch, {}};
+  RETURN_IF_ERROR(sql.RunScript(
+      "DELETE FROM flows; DELETE FROM tickets; DELETE FROM known_clients; DELETE FROM requests; "
+      "DELETE FROM sessions"));
+  RETURN_IF_ERROR(DeleteServiceKeys(tx, kJwtKeyPurpose));
+  RETURN_IF_ERROR(AppendAudit(sql, {"curvetd", "deployment.restore", deployment.realm,
+                                    "epoch " + std::to_string(deployment.epoch)}));
+  return SaveDeployment(sql, deployment);
+}
+
+absl::StatusOr<std::vector<Held>> ListHeld(Transaction& tx, HeldKind kind, std::string_view after,
+                                           int64_t limit) {
+  const auto parse = [](const Row& row) { return Held{row.String(0), row.String(1)}; };
+  if (kind == HeldKind::kKey) {
+    return tx.sql.All(
+        "SELECT name, algorithm FROM keys WHERE epoch <> $1 AND name > $2 ORDER BY name LIMIT $3",
+        {tx.epoch, after, limit}, parse);
+  }
+  const char* select = "SELECT id, user_id FROM browsers WHERE " HELD_AND_LIVE;
+  if (kind == HeldKind::kApiToken) {
+    select = "SELECT id, description FROM api_tokens WHERE revoke_time IS NULL AND " HELD_AND_LIVE;
+  } else if (kind == HeldKind::kDevice) {
+    select = "SELECT id, suite FROM devices WHERE revoke_time IS NULL AND " HELD_AND_LIVE;
+  }
+  return tx.sql.All(select, {tx.epoch, after, limit, tx.now()}, parse);
+}
+
+absl::StatusOr<bool> ConfirmHeld(Transaction& tx, HeldKind kind, std::string_view id,
+                                 std::string_view actor) {
+  const auto change = [&](const char* action) {
+    return Change{std::string(actor), action, std::string(id), ""};
+  };
+  if (kind == HeldKind::kApiToken) {
+    return Confirm(tx, FindApiTokenById(tx, id), UpdateApiToken, change("api_token.confirm"));
+  }
+  if (kind == HeldKind::kKey) return Confirm(tx, FindKey(tx, id), SaveKey, change("key.confirm"));
+  if (kind == HeldKind::kDevice) {
+    return Confirm(tx, FindDevice(tx, id), SaveDevice, change("device.confirm"));
+  }
+  std::string user_id;
+  RETURN_IF_ERROR(tx.sql.Query("SELECT user_id FROM browsers WHERE id = $1", {id},
+                               [&](const Row& row) { user_id = row.String(0); }));
+  return Confirm(tx, FindBrowser(tx, user_id, id), SaveBrowser,
+                 {std::string(actor), "pin.confirm", user_id, std::string(id)});
+}
+
+}  // namespace curvet::store

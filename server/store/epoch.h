@@ -1,0 +1,33 @@
+// What a restore holds back, because it may have been revoked after the backup.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/deployment.h"
+#include "store/transaction.h"
+
+namespace curvet::store {
+
+// As Store::StartEpoch, within the caller's transaction.
+absl::Status AdvanceEpoch(Connection& sql, Deployment& deployment);
+
+enum class HeldKind { kApiToken, kKey, kDevice, kBrowser };
+
+struct Held {
+  std::string id;
+  std::string description;
+};
+
+// Up to `limit` whose IDs come after `after`. Those that are revoked or expired are left out.
+absl::StatusOr<std::vector<Held>> ListHeld(Transaction& tx, HeldKind kind, std::string_view after,
+                                           int64_t limit);
+
+// Moves it to this epoch, and changes nothing else about it. False if it is there already. Fails
+// with NOT_FOUND (HELD_NOT_FOUND) if there is no such thing.
+absl::StatusOr<bool> ConfirmHeld(Transaction& tx, HeldKind kind, std::string_view id,
+                                 std::string_view actor);
+
+}  // namespace curvet::store

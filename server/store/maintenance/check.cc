@@ -1,0 +1,205 @@
+#include "store/maintenance/check.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "base/errors.h"
+#include "store/maintenance/schema.h"
+#include "store/migrations.h"
+
+namespace curvet::store {
+namespace {
+
+// The fields that a table's `tag` and `sealed` columns are bound to, after its name. A word is a
+// column, or @epoch for the deployment's, or @algorithm for that of the row's key. They are listed
+// apart from the code that writes them, so a test sees any change to this released format.
+struct Protection {
+  std::string_view table;
+  const char* tagged = "";
+  const char* sealed = "";
+  bool nested = false;  // the fields are encoded together, as one
+};
+
+constexpr Protection kProtections[] = {
+    {"api_tokens",
+     "id secret_hash description actions key_prefixes epoch create_time expire_time revoke_time"},
+    {.table = "browsers",
+     .sealed = "id user_id mode stage replaces failures_in_a_row failures code_hash epoch "
+               "expire_time"},
+    {"deployment", "realm epoch"},
+    {"devices",
+     "id subject suite public_key next_public_key report_key report_counters rotate_key "
+     "server_key_version logins epoch expire_time revoke_time"},
+    {.table = "flows", .sealed = "id kind expire_time @epoch"},
+    {"key_versions", "key_id version @algorithm enabled imported public_key create_time",
+     "key_id version @algorithm"},
+    {"keys",
+     "name id algorithm enabled exportable current_version latest_version rotation_period "
+     "next_rotation_time destroy_time epoch create_time"},
+    {"known_clients", "secret_hash user_id credential_version expire_time @epoch"},
+    {.table = "pairing_slots",
+     .sealed = "slot device_id subject suite guesses finish_hash epoch expire_time",
+     .nested = true},
+    {.table = "password_credentials",
+     .sealed = "user_id version credential_id opaque_key_version ksf_memory_kib ksf_passes "
+               "ksf_lanes"},
+    {.table = "requests", .sealed = "actor id"},
+    {.table = "service_keys", .sealed = "purpose version"},
+    {"sessions",
+     "id user_id methods credential family_hash refresh_hash create_time refresh_time expire_time "
+     "@epoch"},
+    {"tickets", "secret_hash purpose subject expire_time @epoch"},
+    {"users", "id username enabled create_time"},
+
+    {"keyring"},  // every version was unsealed to open the deployment
+
+    // Records, counts and indexes, which grant nothing.
+    {"audit"},
+    {"device_public_keys"},
+    {"guess_buckets"},
+    {"ksf_profiles"},
+    {"oprf_usage"},
+    {"pin_second_steps"},
+    {"pin_shares"},
+};
+
+// Each query counts what is wrong.
+struct Invariant {
+  const char* table;
+  const char* problem;
+  const char* query;
+};
+
+constexpr Invariant kInvariants[] = {
+    {"key_versions", "keys that lack a version",
+     "SELECT COUNT(*) FROM keys WHERE latest_version <> "
+     "(SELECT COUNT(*) FROM key_versions WHERE key_id = keys.id)"},
+    {"audit", "missing entries", "SELECT MAX(sequence) - COUNT(*) FROM audit"},
+    {"service_keys", "passwords whose OPAQUE key is missing",
+     "SELECT COUNT(*) FROM password_credentials WHERE opaque_key_version NOT IN "
+     "(SELECT version FROM service_keys WHERE purpose = 'opaque')"},
+    {"device_public_keys", "devices that cannot be found by their key",
+     "SELECT COUNT(*) FROM devices AS d WHERE expire_time IS NULL AND NOT EXISTS (SELECT 1 FROM "
+     "device_public_keys AS k WHERE k.public_key = d.public_key AND k.device_id = d.id)"},
+};
+
+const Value* Find(const Table& table, const Values& row, std::string_view column) {
+  const auto found = std::ranges::find(table.columns, column, &Column::name);
+  return found == table.columns.end() ? nullptr : &row[found - table.columns.begin()];
+}
+
+std::string IdOf(const Table& table, const Values& row) {
+  return absl::StrJoin(table.primary_key, ", ", [&](std::string* out, size_t place) {
+    const Column& column = table.columns[place];
+    absl::StrAppend(out, column.name, "=");
+    if (const auto* number = std::get_if<int64_t>(&row[place])) absl::StrAppend(out, *number);
+    if (const auto* bytes = std::get_if<std::string>(&row[place])) {
+      *out += column.type == Column::kText ? absl::Utf8SafeCEscape(*bytes)
+                                           : absl::BytesToHexString(*bytes);
+    }
+  });
+}
+
+class Checker {
+ public:
+  Checker(Connection& sql, const Deployment& deployment, const Table& table,
+          const Protection& protection)
+      : sql_(sql), deployment_(deployment), table_(table), protection_(protection) {}
+
+  absl::StatusOr<bool> IsGenuine(const Values& row) const {
+    if (const Value* tag = Find(table_, row, "tag")) {
+      ASSIGN_OR_RETURN(const Secret fields, FieldsOf(row, protection_.tagged));
+      if (!deployment_.keyring.CheckTag(std::get<std::string>(*tag), fields).ok()) return false;
+    }
+    if (const Value* sealed = Find(table_, row, "sealed")) {
+      ASSIGN_OR_RETURN(const Secret fields, FieldsOf(row, protection_.sealed));
+      return deployment_.keyring.Unseal(std::get<std::string>(*sealed), fields).ok();
+    }
+    return true;
+  }
+
+ private:
+  absl::StatusOr<Secret> FieldsOf(const Values& row, const char* words) const {
+    Secret fields;
+    const std::vector<std::string> names = absl::StrSplit(words, ' ');
+    for (const std::string& word : names) {
+      ASSIGN_OR_RETURN(const Value value, Resolve(row, word));
+      if (const auto* bytes = std::get_if<std::string>(&value)) {
+        fields += Encode({*bytes});
+      } else {
+        const auto* number = std::get_if<int64_t>(&value);
+        fields += number != nullptr ? Encode({*number}) : Encode({kNever});
+      }
+    }
+    return protection_.nested ? Encode({table_.name, fields}) : Encode({table_.name}) + fields;
+  }
+
+  absl::StatusOr<Value> Resolve(const Values& row, std::string_view word) const {
+    if (word == "@epoch") return Value(deployment_.epoch);
+    if (word == "@algorithm") {
+      ASSIGN_OR_RETURN(const std::optional<std::string> algorithm,
+                       sql_.One("SELECT algorithm FROM keys WHERE id = $1",
+                                {Blob{std::get<std::string>(*Find(table_, row, "key_id"))}},
+                                [](const Row& key) { return key.String(0); }));
+      return Value(algorithm.value_or(""));
+    }
+    if (const Value* value = Find(table_, row, word)) return *value;
+    return absl::InternalError("check does not know the fields of the table " + table_.name);
+  }
+
+  Connection& sql_;
+  const Deployment& deployment_;
+  const Table& table_;
+  const Protection& protection_;
+};
+
+std::string OrphansQuery(const Table& table, const Reference& reference) {
+  return absl::StrCat("SELECT COUNT(*) FROM ", table.name, " AS c WHERE NOT EXISTS (SELECT 1 FROM ",
+                      reference.parent_table, " AS p WHERE p.", reference.parent_column, " = c.",
+                      reference.column, ")");
+}
+
+}  // namespace
+
+absl::StatusOr<RowCounts> CheckRows(
+    Connection& sql, const Deployment& deployment,
+    absl::FunctionRef<void(const std::string& table, const std::string& problem)> report) {
+  const auto expect_none = [&](const std::string& table, const std::string& problem,
+                               std::string query) -> absl::Status {
+    ASSIGN_OR_RETURN(const int64_t count, SelectNumber(sql, std::move(query)));
+    if (count != 0) report(table, absl::StrCat(problem, ": ", count));
+    return absl::OkStatus();
+  };
+
+  RowCounts counts;
+  ASSIGN_OR_RETURN(const std::vector<Table> tables, TablesOf(LatestSchemaVersion()));
+  for (const Table& table : tables) {
+    const Protection* protection = std::ranges::find(kProtections, table.name, &Protection::table);
+    if (protection == std::end(kProtections)) {
+      return absl::InternalError("check does not know the table " + table.name);
+    }
+    const Checker checker(sql, deployment, table, *protection);
+    int64_t& count = counts[table.name];
+    RETURN_IF_ERROR(ScanRows(sql, table, [&](const Values& row) -> absl::Status {
+      ++count;
+      ASSIGN_OR_RETURN(const bool genuine, checker.IsGenuine(row));
+      if (!genuine) report(table.name, "damaged, or changed outside curvet: " + IdOf(table, row));
+      return absl::OkStatus();
+    }));
+    for (const Reference& reference : table.references) {
+      RETURN_IF_ERROR(expect_none(table.name,
+                                  "rows whose owner is not in " + reference.parent_table,
+                                  OrphansQuery(table, reference)));
+    }
+  }
+  for (const auto& [table, problem, query] : kInvariants) {
+    RETURN_IF_ERROR(expect_none(table, problem, query));
+  }
+  return counts;
+}
+
+}  // namespace curvet::store

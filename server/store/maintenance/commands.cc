@@ -1,0 +1,256 @@
+#include "store/maintenance/commands.h"
+
+#include <fcntl.h>
+#include <sodium.h>
+
+#include <cstdio>
+#include <optional>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/errors.h"
+#include "base/log.h"
+#include "store/api_tokens.h"
+#include "store/audit.h"
+#include "store/epoch.h"
+#include "store/maintenance/backup.h"
+#include "store/maintenance/check.h"
+#include "store/migrations.h"
+#include "store/postgres.h"
+#include "store/secret_files.h"
+#include "store/sqlite.h"
+
+namespace curvet::store {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Access { kRead, kWrite, kCreate };
+
+struct Target {
+  std::optional<File> directory_lock;
+  std::unique_ptr<Database> database;
+};
+
+absl::StatusOr<Target> OpenTarget(const Config& config, Access access) {
+  Target target;
+  if (access == Access::kCreate) RETURN_IF_ERROR(CreatePrivateDirectory(config.data_dir));
+  if (!config.database.empty()) {
+    ASSIGN_OR_RETURN(target.database, OpenPostgres(config.database));
+    return target;
+  }
+  const fs::path path = fs::path(config.data_dir) / "curvet.db";
+  std::error_code error;
+  const bool missing = fs::file_size(path, error) == 0 || error;
+  if (missing && access != Access::kCreate) {
+    return absl::FailedPreconditionError("there is no database at " + path.string() +
+                                         "; give the server's --config, --data-dir or --database");
+  }
+  if (access != Access::kRead) {
+    ASSIGN_OR_RETURN(File directory, File::Open(config.data_dir, O_RDONLY | O_DIRECTORY));
+    RETURN_IF_ERROR(directory.Lock());
+    target.directory_lock.emplace(std::move(directory));
+  }
+  if (missing) {
+    // SQLite would delete it, and it may hold the last changes of the database that was lost.
+    if (fs::exists(path.string() + "-wal", error)) {
+      return absl::FailedPreconditionError("first move " + path.string() + "-wal away");
+    }
+    RETURN_IF_ERROR(File::Open(path, O_RDWR | O_CREAT).status());  // for its mode
+  }
+  ASSIGN_OR_RETURN(target.database, OpenSqlite(path));
+  return target;
+}
+
+absl::StatusOr<Secret> MasterKey(const Config& config) {
+  if (sodium_init() < 0) return absl::InternalError("libsodium did not start");
+  return ReadMasterKey(MasterKeyPath(config));
+}
+
+absl::StatusOr<Deployment> Unlock(Connection& sql, std::string_view master_key) {
+  ASSIGN_OR_RETURN(const int64_t version, ReadSchemaVersion(sql));
+  if (version == 0) return absl::FailedPreconditionError("the database holds no deployment");
+  return LoadDeployment(sql, master_key);
+}
+
+// A file that is written beside its place, and so is whole or absent there.
+class Draft {
+ public:
+  explicit Draft(const fs::path& path) : path_(path), draft_(path.string() + ".new") {}
+  Draft(const Draft&) = delete;
+  ~Draft() { Discard(); }
+
+  absl::Status Fill(absl::FunctionRef<absl::Status(const File&)> write) const {
+    Discard();  // left by a crash, if it exists
+    ASSIGN_OR_RETURN(const File file, File::Open(draft_, O_WRONLY | O_CREAT | O_EXCL));
+    RETURN_IF_ERROR(write(file));
+    return file.Sync();
+  }
+
+  absl::Status Publish() const {
+    std::error_code error;
+    fs::rename(draft_, path_, error);
+    if (error) return absl::ErrnoToStatus(error.value(), "cannot write " + path_.string());
+    return SyncParent(path_);
+  }
+
+ private:
+  void Discard() const {
+    std::error_code ignored;
+    fs::remove(draft_, ignored);
+  }
+
+  const fs::path path_;
+  const fs::path draft_;
+};
+
+// Runs `prepare` and replaces the token "admin" in one transaction. The file is replaced after
+// that.
+absl::Status WithNewAdminToken(const Config& config, Access access,
+                               absl::FunctionRef<absl::StatusOr<Deployment>(Connection&)> prepare) {
+  ASSIGN_OR_RETURN(const Target target, OpenTarget(config, access));
+  const Secret token(RandomToken("cvt_"));
+  const Draft draft(AdminTokenPath(config));
+  RETURN_IF_ERROR(target.database->Write([&](Connection& sql) -> absl::Status {
+    ASSIGN_OR_RETURN(const Deployment deployment, prepare(sql));
+    RETURN_IF_ERROR(draft.Fill([&](const File& file) { return file.Write(token + '\n'); }));
+    Transaction tx{sql, deployment.keyring, deployment.epoch, {}};
+    RETURN_IF_ERROR(sql.Execute("DELETE FROM api_tokens WHERE id = 'admin'"));
+    RETURN_IF_ERROR(InsertApiToken(tx, AdminToken(tx, token, "made with the master key")));
+    return AppendAudit(sql, {"curvetd", "api_token.create", "admin", "replaces the one before"});
+  }));
+  RETURN_IF_ERROR(draft.Publish());
+  LogInfo("wrote a new admin token", {{"admin_token_file", AdminTokenPath(config).string()}});
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Deployment> UnlockAndMigrate(Connection& sql, std::string_view master_key) {
+  ASSIGN_OR_RETURN(Deployment deployment, Unlock(sql, master_key));
+  RETURN_IF_ERROR(Migrate(sql));
+  return deployment;
+}
+
+absl::StatusOr<Deployment> EnterNextEpoch(Connection& sql, std::string_view master_key) {
+  ASSIGN_OR_RETURN(Deployment deployment, UnlockAndMigrate(sql, master_key));
+  RETURN_IF_ERROR(AdvanceEpoch(sql, deployment));
+  return deployment;
+}
+
+}  // namespace
+
+absl::Status BackUp(const Config& config, const std::string& path) {
+  std::error_code error;
+  if (fs::exists(fs::symlink_status(path, error))) {
+    return absl::AlreadyExistsError(path + " exists, and a backup replaces no file");
+  }
+  ASSIGN_OR_RETURN(const Target target, OpenTarget(config, Access::kRead));
+  ASSIGN_OR_RETURN(const Secret master_key, MasterKey(config));
+  const Draft draft(path);
+  int64_t rows = 0;
+  RETURN_IF_ERROR(target.database->Read([&](Connection& sql) {
+    RETURN_IF_ERROR(Unlock(sql, master_key).status());
+    return draft.Fill([&](const File& file) -> absl::Status {
+      ASSIGN_OR_RETURN(rows, WriteBackup(file, sql, master_key));
+      return absl::OkStatus();
+    });
+  }));
+  RETURN_IF_ERROR(draft.Publish());
+  LogInfo("wrote the backup", {{"file", path}, {"rows", std::to_string(rows)}});
+  return absl::OkStatus();
+}
+
+absl::Status Check(const Config& config) {
+  ASSIGN_OR_RETURN(const Target target, OpenTarget(config, Access::kRead));
+  ASSIGN_OR_RETURN(const Secret master_key, MasterKey(config));
+  int64_t problems = 0;
+  const auto report = [&](const std::string& table, const std::string& problem) {
+    ++problems;
+    LogError("found a problem", {{"table", table}, {"problem", problem}});
+  };
+  RowCounts rows;
+  RETURN_IF_ERROR(target.database->Read([&](Connection& sql) -> absl::Status {
+    ASSIGN_OR_RETURN(const Deployment deployment, Unlock(sql, master_key));
+    ASSIGN_OR_RETURN(const int64_t version, ReadSchemaVersion(sql));
+    if (version != LatestSchemaVersion()) {
+      return absl::FailedPreconditionError("the schema is older; start this curvetd once first");
+    }
+    if (config.database.empty()) {
+      RETURN_IF_ERROR(sql.Query("PRAGMA integrity_check", {}, [&](const Row& row) {
+        if (row.String(0) != "ok") report("curvet.db", row.String(0));
+      }));
+    }
+    ASSIGN_OR_RETURN(rows, CheckRows(sql, deployment, report));
+    return absl::OkStatus();
+  }));
+  const std::string counts = absl::StrJoin(rows, ",", [](std::string* out, const auto& entry) {
+    absl::StrAppend(out, "\"", entry.first, "\":", entry.second);
+  });
+  std::puts(absl::StrCat(R"({"problems":)", problems, R"(,"rows":{)", counts, "}}").c_str());
+  if (problems == 0) return absl::OkStatus();
+  return absl::DataLossError(absl::StrCat("problems found: ", problems));
+}
+
+absl::Status Restore(const Config& config, const std::string& path) {
+  ASSIGN_OR_RETURN(const Secret master_key, MasterKey(config));
+  ASSIGN_OR_RETURN(const BackupReader backup, BackupReader::Open(path, master_key));
+  int64_t rows = 0;
+  RETURN_IF_ERROR(WithNewAdminToken(
+      config, Access::kCreate, [&](Connection& sql) -> absl::StatusOr<Deployment> {
+        ASSIGN_OR_RETURN(const int64_t version, ReadSchemaVersion(sql));
+        if (version != 0) {
+          return absl::FailedPreconditionError(
+              "the database already holds a deployment, and a restore replaces none; give a new "
+              "--data-dir, or an empty --database");
+        }
+        ASSIGN_OR_RETURN(rows, backup.LoadInto(sql));
+        return EnterNextEpoch(sql, master_key);
+      }));
+  LogInfo("restored the backup; start the server, and see `curvet held list`",
+          {{"backup_time", absl::FormatTime(backup.create_time(), absl::UTCTimeZone())},
+           {"rows", std::to_string(rows)}});
+  return absl::OkStatus();
+}
+
+absl::Status StartNewEpoch(const Config& config) {
+  ASSIGN_OR_RETURN(const Secret master_key, MasterKey(config));
+  return WithNewAdminToken(config, Access::kWrite,
+                           [&](Connection& sql) { return EnterNextEpoch(sql, master_key); });
+}
+
+absl::Status ResetAdminToken(const Config& config) {
+  ASSIGN_OR_RETURN(const Secret master_key, MasterKey(config));
+  return WithNewAdminToken(config, Access::kWrite,
+                           [&](Connection& sql) { return UnlockAndMigrate(sql, master_key); });
+}
+
+// The new file is durable before the commit, and the old one is never touched. So at every moment
+// one of the two opens the database.
+absl::Status RotateMasterKey(const Config& config, const std::string& new_key_path) {
+  ASSIGN_OR_RETURN(const Secret old_key, MasterKey(config));
+  ASSIGN_OR_RETURN(const Target target, OpenTarget(config, Access::kWrite));
+  RETURN_IF_ERROR(target.database->Write([&](Connection& sql) -> absl::Status {
+    if (absl::Status opened = Unlock(sql, old_key).status(); !opened.ok()) {
+      const absl::StatusOr<Secret> new_key = ReadMasterKey(new_key_path);
+      const bool done_before = new_key.ok() && Unlock(sql, *new_key).ok();
+      return done_before ? absl::OkStatus() : opened;
+    }
+    ASSIGN_OR_RETURN(const Secret new_key, ReadOrCreateMasterKey(new_key_path));
+    if (curvet_equal(new_key.data(), old_key.data(), old_key.size())) {
+      return absl::InvalidArgumentError(new_key_path + " holds the master key that is in use");
+    }
+    // The operator may have written it a moment ago. A read-only mount may refuse, and is durable.
+    ASSIGN_OR_RETURN(const File file, File::Open(new_key_path, O_RDONLY));
+    for (const absl::Status& synced : {file.Sync(), SyncParent(new_key_path)}) {
+      if (!absl::IsInvalidArgument(synced) && !absl::IsPermissionDenied(synced)) {
+        RETURN_IF_ERROR(synced);
+      }
+    }
+    RETURN_IF_ERROR(RewrapKeyring(sql, old_key, new_key));
+    return AppendAudit(sql, {"curvetd", "master_key.rotate", "", ""});
+  }));
+  LogInfo("the database now opens only with the new master key; keep the old one for old backups",
+          {{"master_key_file", new_key_path}});
+  return absl::OkStatus();
+}
+
+}  // namespace curvet::store

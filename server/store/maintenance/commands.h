@@ -1,0 +1,22 @@
+// What the holder of the master key can do without the API. Each command is one transaction, so one
+// that is cut short has done all or nothing to the database. docs/operations.md describes them.
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "base/config.h"
+
+namespace curvet::store {
+
+// These read one snapshot, and work beside a running server.
+absl::Status BackUp(const Config& config, const std::string& path);
+absl::Status Check(const Config& config);
+
+// These write. With SQLite they fail while a server holds the data directory.
+absl::Status Restore(const Config& config, const std::string& path);
+absl::Status StartNewEpoch(const Config& config);
+absl::Status ResetAdminToken(const Config& config);
+absl::Status RotateMasterKey(const Config& config, const std::string& new_key_path);
+
+}  // namespace curvet::store

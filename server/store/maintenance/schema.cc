@@ -1,0 +1,167 @@
+#include "store/maintenance/schema.h"
+
+#include <mutex>
+#include <numeric>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/errors.h"
+#include "store/keyring.h"
+#include "store/migrations.h"
+#include "store/sqlite.h"
+
+namespace curvet::store {
+namespace {
+
+constexpr size_t kRowsAtATime = 1000;
+constexpr size_t kMaxColumns = 32;
+
+using OnRow = absl::FunctionRef<void(const Row&)>;
+
+// A connection knows a statement by its address, so the text must stay where it is for good.
+const char* Pin(std::string statement) {
+  static std::mutex mutex;
+  static std::set<std::string> statements;
+  std::lock_guard lock(mutex);
+  return statements.insert(std::move(statement)).first->c_str();
+}
+
+// Params is an initializer list, whose length must be known when it is compiled.
+template <size_t... kPlaces>
+absl::Status QueryWith(Connection& sql, const char* statement, const std::vector<Param>& params,
+                       OnRow on_row) {
+  constexpr size_t kCount = sizeof...(kPlaces);
+  if (params.size() == kCount) return sql.Query(statement, {params[kPlaces]...}, on_row);
+  if constexpr (kCount < kMaxColumns) {
+    return QueryWith<kPlaces..., kCount>(sql, statement, params, on_row);
+  }
+  return absl::InternalError("a table has too many columns");
+}
+
+std::vector<size_t> AllColumns(const Table& table) {
+  std::vector<size_t> places(table.columns.size());
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
+std::string NamesOf(const Table& table, const std::vector<size_t>& places) {
+  return absl::StrJoin(places, ", ", [&](std::string* out, size_t place) {
+    absl::StrAppend(out, "\"", table.columns[place].name, "\"");
+  });
+}
+
+std::string Placeholders(size_t count) {
+  std::string text = "$1";
+  for (size_t i = 2; i <= count; ++i) absl::StrAppend(&text, ", $", i);
+  return text;
+}
+
+std::vector<Param> ParamsOf(const Table& table, const std::vector<size_t>& places,
+                            const Values& row) {
+  std::vector<Param> params;
+  for (const size_t place : places) {
+    if (const auto* number = std::get_if<int64_t>(&row[place])) {
+      params.emplace_back(*number);
+    } else if (const auto* bytes = std::get_if<std::string>(&row[place])) {
+      const bool is_text = table.columns[place].type == Column::kText;
+      params.push_back(is_text ? Param(std::string_view(*bytes)) : Param(Blob{*bytes}));
+    } else {
+      params.emplace_back(kNever);
+    }
+  }
+  return params;
+}
+
+Values ValuesOf(const Table& table, const Row& row) {
+  Values values(table.columns.size());
+  for (int i = 0; i < std::ssize(values); ++i) {
+    if (table.columns[i].type != Column::kInteger) {
+      values[i] = row.String(i);
+    } else if (!row.IsNull(i)) {
+      values[i] = row.Int(i);
+    }
+  }
+  return values;
+}
+
+Column ParseColumn(const Row& row) {
+  const std::string type = row.String(1);
+  if (type == "BIGINT") return {row.String(0), Column::kInteger};
+  return {row.String(0), type == "TEXT" ? Column::kText : Column::kBytes};
+}
+
+absl::StatusOr<Table> Describe(Connection& model, const std::string& name) {
+  Table table;
+  table.name = name;
+  ASSIGN_OR_RETURN(
+      table.columns,
+      model.All("SELECT name, type FROM pragma_table_info($1) ORDER BY cid", {name}, ParseColumn));
+  ASSIGN_OR_RETURN(table.primary_key,
+                   model.All("SELECT cid FROM pragma_table_info($1) WHERE pk > 0 ORDER BY pk",
+                             {name}, [](const Row& row) -> size_t { return row.Int(0); }));
+  ASSIGN_OR_RETURN(table.references,
+                   model.All(R"(SELECT "from", "table", "to" FROM pragma_foreign_key_list($1))",
+                             {name}, [](const Row& row) {
+                               return Reference{row.String(0), row.String(1), row.String(2)};
+                             }));
+  return table;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Table>> TablesOf(int64_t schema_version) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Database> memory, OpenSqlite(":memory:"));
+  std::vector<Table> tables;
+  RETURN_IF_ERROR(memory->Write([&](Connection& model) -> absl::Status {
+    RETURN_IF_ERROR(MigrateTo(model, schema_version));
+    ASSIGN_OR_RETURN(const std::vector<std::string> names,
+                     model.All("SELECT name FROM sqlite_schema WHERE type = 'table' AND "
+                               "name <> 'schema_migrations' ORDER BY rowid",
+                               {}, [](const Row& row) { return row.String(0); }));
+    for (const std::string& name : names) {
+      ASSIGN_OR_RETURN(tables.emplace_back(), Describe(model, name));
+    }
+    return absl::OkStatus();
+  }));
+  return tables;
+}
+
+absl::Status ScanRows(Connection& sql, const Table& table,
+                      absl::FunctionRef<absl::Status(const Values&)> visit) {
+  const std::string key = NamesOf(table, table.primary_key);
+  const std::string select =
+      absl::StrCat("SELECT ", NamesOf(table, AllColumns(table)), " FROM ", table.name);
+  const std::string order = absl::StrCat(" ORDER BY ", key, " LIMIT ", kRowsAtATime);
+  const char* next_page = Pin(absl::StrCat(select, " WHERE (", key, ") > (",
+                                           Placeholders(table.primary_key.size()), ")", order));
+
+  std::vector<Values> page;
+  const auto keep = [&](const Row& row) { page.push_back(ValuesOf(table, row)); };
+  RETURN_IF_ERROR(sql.Query(Pin(select + order), {}, keep));
+  while (true) {
+    for (const Values& row : page) RETURN_IF_ERROR(visit(row));
+    if (page.size() < kRowsAtATime) return absl::OkStatus();
+    const Values last = std::move(page.back());
+    page.clear();
+    RETURN_IF_ERROR(QueryWith(sql, next_page, ParamsOf(table, table.primary_key, last), keep));
+    // SQLite lets an edit put a key of the wrong type, which sorts apart, in any column.
+    if (!page.empty() && page.back() == last) return CorruptRow(table.name);
+  }
+}
+
+absl::Status InsertRow(Connection& sql, const Table& table, const Values& row) {
+  const std::vector<size_t> all = AllColumns(table);
+  const char* insert = Pin(absl::StrCat("INSERT INTO ", table.name, " (", NamesOf(table, all),
+                                        ") VALUES (", Placeholders(all.size()), ")"));
+  return QueryWith(sql, insert, ParamsOf(table, all, row), [](const Row&) {});
+}
+
+absl::StatusOr<int64_t> SelectNumber(Connection& sql, std::string query) {
+  int64_t number = 0;
+  RETURN_IF_ERROR(
+      sql.Query(Pin(std::move(query)), {}, [&](const Row& row) { number = row.Int(0); }));
+  return number;
+}
+
+}  // namespace curvet::store

@@ -1,0 +1,50 @@
+// Any table, as plain values. Its shape comes from the migrations, so none can be overlooked.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "store/sql.h"
+
+namespace curvet::store {
+
+struct Column {
+  enum Type { kInteger, kText, kBytes };
+
+  std::string name;
+  Type type = kInteger;
+};
+
+struct Reference {
+  std::string column;
+  std::string parent_table;
+  std::string parent_column;
+};
+
+struct Table {
+  std::string name;
+  std::vector<Column> columns;
+  std::vector<size_t> primary_key;  // places in `columns`
+  std::vector<Reference> references;
+};
+
+// NULL is std::monostate. Only integer columns allow it.
+using Value = std::variant<std::monostate, int64_t, std::string>;
+using Values = std::vector<Value>;  // one for each column
+
+// The tables of a schema version but for schema_migrations, each after those that it refers to.
+absl::StatusOr<std::vector<Table>> TablesOf(int64_t schema_version);
+
+// Visits every row, holding few at a time. `visit` may use `sql`.
+absl::Status ScanRows(Connection& sql, const Table& table,
+                      absl::FunctionRef<absl::Status(const Values&)> visit);
+
+absl::Status InsertRow(Connection& sql, const Table& table, const Values& row);
+
+// The one value of a query that was built at run time.
+absl::StatusOr<int64_t> SelectNumber(Connection& sql, std::string query);
+
+}  // namespace curvet::store

@@ -1,0 +1,96 @@
+// Fills every table through the API, and later uses what it made.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { logIn, QUICK_SIGNUP, signUp, startLogin, succeeds } from "./calls.mjs";
+import { newPath, startFleet } from "./devices.mjs";
+import { cliFor, fileWith } from "./run.mjs";
+import { base64 } from "./server.mjs";
+
+export const PASSWORD = "correct horse battery staple";
+const PIN = "048213";
+export const sign = (server, key, options) =>
+  server.call("SigningService/Sign", { key, message: base64("a message") }, options);
+
+/** A server and a bridge on `site`, which end with the test or with `stop`. */
+export async function serve(t, { dataDir, database }, flags = []) {
+  const fleet = await startFleet(t, { dataDir, database, flags: [...QUICK_SIGNUP, ...flags] });
+  const stop = async () => {
+    await fleet.bridge.stop();
+    await fleet.server.stop();
+  };
+  return { ...fleet, cli: cliFor(fleet.server), stop };
+}
+
+/** Makes one of everything under `name`. The result is JSON. */
+export async function populate(fleet, name) {
+  const { server, cli } = fleet;
+  const call = (method, request) => succeeds(server.call(method, request));
+  await call("KeyService/CreateKey", { name, algorithm: "ed25519", requestId: name });
+  await call("KeyService/RotateKey", { name });
+  await call("KeyService/CreateKey", { name: `${name}-prf`, algorithm: "ristretto255-oprf" });
+  const evaluation = { key: `${name}-prf`, inputs: [base64("an input")] };
+  const { token, secret } = await call("AdminService/CreateToken", {
+    actions: ["keys.sign"],
+    keyPrefixes: [name],
+    description: name,
+  });
+
+  await call("AdminService/CreateTicket", { username: `${name}-invited` });
+  await succeeds(signUp(server, name, PASSWORD));
+  const { session } = await logIn(server, name, PASSWORD);
+  const unfinished = await startLogin(server, name, PASSWORD);
+
+  const pinFile = newPath();
+  const invitation = fileWith(await cli.output(`pin invite --user ${name}-pin --create`));
+  await cli.output(`pin enroll ${pinFile} --invitation-file ${invitation}`, PIN);
+  await succeeds(signUp(server, `${name}-both`, PASSWORD));
+  const both = await logIn(server, `${name}-both`, PASSWORD);
+  const asUser = `--token-file ${fileWith(both.session.token)}`;
+  const own = fileWith(await cli.output(`${asUser} pin invite`));
+  await cli.output(`pin enroll ${newPath()} --invitation-file ${own}`, PIN);
+  await cli.output(`${asUser} pin second-step on`);
+
+  const device = await fleet.enrolled(name);
+  await device.run("login");
+  await call("DeviceService/CreatePairingCode", { id: `${name}-unpaired` });
+  return {
+    name,
+    tokenId: token.id,
+    token: secret,
+    signature: (await succeeds(sign(server, name))).signature,
+    evaluation,
+    evaluated: await call("OprfService/Evaluate", evaluation),
+    session,
+    unfinished,
+    pinToken: readFileSync(pinFile, "utf8"),
+    flash: base64(readFileSync(device.flash)),
+  };
+}
+
+export const pinLogIn = ({ cli }, made) => cli.output(`pin login ${fileWith(made.pinToken)}`, PIN);
+
+export function deviceOf(fleet, made) {
+  const flash = newPath();
+  writeFileSync(flash, Buffer.from(made.flash, "base64"));
+  return fleet.simulate({ flash });
+}
+
+/** Fails unless all that `populate` made, and that does not expire, works as it did. */
+export async function useAll(fleet, made) {
+  const { server } = fleet;
+  const { signature } = await succeeds(sign(server, made.name, { token: made.token }));
+  assert.equal(signature, made.signature);
+  const evaluated = await succeeds(server.call("OprfService/Evaluate", made.evaluation));
+  assert.deepEqual(evaluated, made.evaluated);
+  const { session } = await logIn(server, made.name, PASSWORD);
+  await fleet.verify(session.token);
+  await fleet.verify(await pinLogIn(fleet, made));
+  const device = await deviceOf(fleet, made);
+  assert.equal((await fleet.verify(await device.run("login"))).device_id, made.name);
+}
+
+export async function confirmAll({ cli }) {
+  for (const kind of ["tokens", "keys", "devices", "browsers"]) {
+    await cli.output(`held confirm ${kind} --all`);
+  }
+}

@@ -1,0 +1,50 @@
+// Deployments as their operator sees them: a directory, a database, and the commands of curvetd.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createDatabase, newMasterKey, psql } from "./postgres.mjs";
+import { run } from "./run.mjs";
+import { postgres, program, scratchDir, startServer } from "./server.mjs";
+
+/** Room for a deployment, on the suite's database unless `sqlite`. `masterKey: null` gives none. */
+export function newSite({ masterKey = newMasterKey(), sqlite = !postgres } = {}) {
+  const dataDir = join(scratchDir(), "data");
+  const database = sqlite ? "" : createDatabase(postgres);
+  const path = (name) => join(dataDir, name);
+  mkdirSync(dataDir, { mode: 0o700 });
+  if (masterKey) writeFileSync(path("master.key"), masterKey);
+  const flags = ["--data-dir", dataDir, "--database", database];
+  const command = (...words) => run(program("curvetd"), [...words, ...flags]);
+
+  return {
+    dataDir,
+    database,
+    masterKey,
+    flags,
+    path,
+    command,
+    start: (more) => startServer({ dataDir, database, flags: more }),
+
+    async does(...words) {
+      const { code, stdout, stderr } = await command(...words);
+      assert.equal(code, 0, stderr);
+      return stdout && JSON.parse(stdout);
+    },
+
+    async refuses(words, complaint, expectedCode = 1) {
+      const { code, stderr } = await command(...words);
+      assert.match(stderr, complaint);
+      assert.equal(code, expectedCode);
+    },
+
+    /** Changes the database as someone without the master key could. */
+    edit(script) {
+      if (database) return psql(database, `SET session_replication_role = replica; ${script}`);
+      const python = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+      return execFileSync("python3", ["-c", python, path("curvet.db"), script]);
+    },
+  };
+}
+
+export const newFile = () => join(scratchDir(), "file");
