@@ -5,7 +5,8 @@
 
 #define PREFIX_BYTES 32
 
-/* Where each part of a private key starts: the clamped s, the prefix of the nonce's hash, and sB. */
+/* Where each part of a private key starts: the clamped s, the prefix of the nonce's hash, and sB.
+ */
 enum { KEY_SCALAR = 0, KEY_PREFIX = SCALAR_BYTES, KEY_PUBLIC = KEY_PREFIX + PREFIX_BYTES };
 _Static_assert(KEY_PUBLIC + FE_BYTES == sizeof(curvet_ed25519_private_key), "the key's layout");
 
@@ -17,7 +18,8 @@ static void encode_generator_times(uint8_t out[FE_BYTES], const scalar *k) {
 }
 
 /* Ends the hash with `message`, and reads it modulo l. */
-static void finish_as_scalar(scalar *r, curvet_sha512_state *hash, const uint8_t *message, size_t message_len) {
+static void finish_as_scalar(scalar *r, curvet_sha512_state *hash, const uint8_t *message,
+                             size_t message_len) {
   uint8_t digest[CURVET_SHA512_SIZE];
   curvet_sha512_update(hash, message, message_len);
   curvet_sha512_final(digest, hash);
@@ -25,7 +27,8 @@ static void finish_as_scalar(scalar *r, curvet_sha512_state *hash, const uint8_t
   curvet_wipe(digest, sizeof digest);
 }
 
-void curvet_ed25519_private_key_from_seed(curvet_ed25519_private_key *key, const uint8_t seed[CURVET_ED25519_SEED_SIZE]) {
+void curvet_ed25519_private_key_from_seed(curvet_ed25519_private_key *key,
+                                          const uint8_t seed[CURVET_ED25519_SEED_SIZE]) {
   uint8_t *const s_bytes = key->opaque + KEY_SCALAR;
   curvet_sha512(s_bytes, seed, CURVET_ED25519_SEED_SIZE); /* The second half is the prefix. */
   scalar s;
@@ -35,7 +38,9 @@ void curvet_ed25519_private_key_from_seed(curvet_ed25519_private_key *key, const
   curvet_wipe(&s, sizeof s);
 }
 
-void curvet_ed25519_sign(uint8_t signature[CURVET_ED25519_SIGNATURE_SIZE], const curvet_ed25519_private_key *key, const uint8_t *message, size_t message_len) {
+void curvet_ed25519_sign(uint8_t signature[CURVET_ED25519_SIGNATURE_SIZE],
+                         const curvet_ed25519_private_key *key, const uint8_t *message,
+                         size_t message_len) {
   struct {
     curvet_sha512_state hash;
     scalar r, s, k;
@@ -45,7 +50,7 @@ void curvet_ed25519_sign(uint8_t signature[CURVET_ED25519_SIGNATURE_SIZE], const
   curvet_sha512_init(&secret.hash);
   curvet_sha512_update(&secret.hash, key->opaque + KEY_PREFIX, PREFIX_BYTES);
   finish_as_scalar(&secret.r, &secret.hash, message, message_len); /* r = H(prefix, M) */
-  encode_generator_times(commitment, &secret.r); /* R = rB */
+  encode_generator_times(commitment, &secret.r);                   /* R = rB */
 
   curvet_sha512_init(&secret.hash);
   curvet_sha512_update(&secret.hash, commitment, FE_BYTES);
