@@ -42,8 +42,8 @@ test_e2e() {
 # The tests that reach the store, again on PostgreSQL; then those of replicas.
 test_postgres() {
   configure_tests
-  compile build server_test
-  run_steps build "service firmware browser"
+  compile build all server_test
+  build_browser
   install_python_tools
   install_postgres
   say "Running the server's tests on PostgreSQL"
