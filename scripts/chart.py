@@ -10,7 +10,7 @@ from bench import ROOT, Row, read_targets
 
 OURS, THEIRS, INK = "#1f6feb", "#b4bcc6", "#24292f"
 WIDTH, LABELS, BARS = 760, 230, 330
-M0_OPERATIONS = ["hash_to_curve", "mulgen", "sign", "verify_pinned", "verify_vartime", "ecdh"]
+M0_OPERATIONS = [
     "hash_to_curve",
     "mulgen",
     "sign",

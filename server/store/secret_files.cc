@@ -78,9 +78,9 @@ absl::StatusOr<Secret> ReadOrCreateMasterKey(const fs::path& path) {
 
 absl::StatusOr<Secret> ReadOrCreateAdminToken(const fs::path& path) {
   RETURN_IF_ERROR(CreateUnlessPresent(path, Secret(RandomToken("cvt_"))));
-  ASSIGN_OR_RETURN(Secret token, ReadWord(path));
-  if (token.size() < kMinTokenSize ||
-      !std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; })) {
+  absl::StatusOr<Secret> token = ReadWord(path);
+  const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
+  if (token.ok() && (token->size() < kMinTokenSize || !std::ranges::all_of(*token, is_visible))) {
     return absl::InvalidArgumentError(
         path.string() +
         " is not a token: it must hold one word of 32 or more ASCII characters. Remove the file to "
