@@ -3,6 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { QUICK_SIGNUP } from "./support/calls.mjs";
+import { newSite } from "./support/operations.mjs";
 import { NEW_PIN, PIN, claimsOf } from "./support/pin.mjs";
 import { cliFor, fileWith, savedForms } from "./support/run.mjs";
 import { scratchDir, startServer } from "./support/server.mjs";
@@ -55,4 +56,23 @@ test("the PIN as a second step", async () => {
   await fails(`pin login ${file}`, PIN, /password too/);
   const both = `login ada --pin-token-file ${file} --pin-file ${fileWith(PIN)}`;
   assert.deepEqual(await amrOf(both, "a password"), ["pwd", "pin", "swk", "mfa"]);
+});
+
+test("a new epoch holds a token until it is confirmed, and that costs no guess", async (t) => {
+  const file = join(scratchDir(), "token");
+  const site = newSite();
+  const first = await site.start();
+  const invitation = fileWith(await cliFor(first).output("pin invite --user ada --create"));
+  await cliFor(first).output(`pin enroll ${file} --invitation-file ${invitation}`, PIN);
+  await first.stop();
+  await site.does("start-epoch");
+  assert.equal((await site.does("check")).rows.browsers, 1);
+
+  const second = await site.start();
+  t.after(() => second.stop());
+  const cli = cliFor(second);
+  await cli.fails(`pin login ${file}`, PIN, /must confirm/);
+  const [, id] = /^(\w{32}) +held +0 /m.exec(await cli.output("pin list --user ada"));
+  await cli.output(`pin confirm ${id} --user ada`);
+  await cli.output(`pin login ${file}`, PIN);
 });
