@@ -16,6 +16,7 @@ import {
 import { newFile, newSite } from "./support/operations.mjs";
 import { fileWith } from "./support/run.mjs";
 import { postgres } from "./support/server.mjs";
+import { eventually } from "./support/wire.mjs";
 
 const listKeys = (server, token) => server.call("KeyService/ListKeys", {}, { token });
 
@@ -247,4 +248,20 @@ test("after a rotation only the new master key opens the database", async (t) =>
   await site.refuses(["rotate-master-key", newFile()], /master key does not open/);
   await useAll(await serve(t, site, ["--master-key-file", newKey]), made);
   await newSite({ masterKey: site.masterKey }).does("restore", backup);
+});
+
+test("a replica follows a token reset and outlives a rotation", { skip: !postgres }, async (t) => {
+  const site = newSite();
+  const server = await site.start();
+  t.after(() => server.stop());
+  await succeeds(listKeys(server, server.adminToken));
+  await site.does("reset-admin-token");
+  await eventually(async () => (await listKeys(server, server.adminToken)).status === 401);
+
+  const newKey = newFile();
+  await site.does("rotate-master-key", newKey);
+  const token = readFileSync(site.path("admin-token"), "utf8").trim();
+  const key = { name: "later", algorithm: "ed25519" };
+  await succeeds(server.call("KeyService/CreateKey", key, { token }));
+  assert.equal((await site.does("check", "--master-key-file", newKey)).rows.keys, 1);
 });

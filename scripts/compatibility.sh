@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# What has been released, as recorded in tests/compatibility, must keep working.
+# tests/e2e/stored-formats.test.mjs opens the databases and backups that are there.
+
+BASELINES=tests/compatibility
+
+# What the public headers declare and the libraries define.
+c_symbols() {
+  local -x LC_ALL=C
+  comm -12 \
+    <(grep -rhow 'curvet_[a-z0-9_]*' core/include clients/device/include | sort -u) \
+    <(nm --defined-only --extern-only --format=just-symbols \
+      build/core/libcurvet.a build/clients/device/libcurvet_device.a | sort -u)
+}
+
+build_for_baselines() {
+  build_service
+  compile build curvet-simulated-device
+  install_web_tools
+}
+
+test_compatibility() {
+  build_for_baselines
+  say "Comparing the protos and the C API with the released ones"
+  buf breaking --against "$BASELINES/api.binpb"
+  local lost
+  lost=$(c_symbols | LC_ALL=C comm -13 - "$BASELINES/c-symbols.txt")
+  [[ -z $lost ]] || fail "the C API has lost: $lost"
+}
+
+# Adds what is new. --force also accepts what breaks, and so is only for what was never released.
+record_baselines() {
+  case ${1:-} in
+    "") test_compatibility ;;
+    --force) build_for_baselines ;;
+    *) fail "'./run baselines' takes only --force" ;;
+  esac
+  buf build --exclude-source-info --output "$BASELINES/api.binpb"
+  c_symbols >"$BASELINES/c-symbols.txt"
+  CURVET_BIN=$PWD/build/bin node "$BASELINES/record.mjs" "$@"
+}
