@@ -113,7 +113,7 @@ lint_web() {
 }
 
 lint_python() {
-  install_python_tools
+  generate_python_stubs
   say "ruff, mypy"
   build/venv/bin/ruff check -q .
   build/venv/bin/ruff format -q --check .

@@ -8,10 +8,11 @@ import { cleanEnv, program, scratchDir } from "./server.mjs";
 const home = scratchDir();
 
 /** Runs a program to its end, with a home of its own and no proxy. */
-export async function run(command, args, { input = "", env } = {}) {
+export async function run(command, args, { input = "", env, cwd, timeout = 60_000 } = {}) {
   const child = spawn(command, args, {
+    cwd,
     env: { ...cleanEnv, HOME: home, XDG_DATA_HOME: "", no_proxy: "*", NO_PROXY: "*", ...env },
-    timeout: 60_000,
+    timeout,
   });
   const result = { stdout: "", stderr: "" };
   child.stdout.on("data", (chunk) => (result.stdout += chunk));
@@ -19,6 +20,13 @@ export async function run(command, args, { input = "", env } = {}) {
   child.stdin.on("error", () => {}).end(input);
   const [code] = await once(child, "close");
   return { code, ...result };
+}
+
+/** The output of a program that must succeed. */
+export async function succeeds(command, args, options) {
+  const { code, stdout, stderr } = await run(command, args, options);
+  assert.equal(code, 0, `${command}: ${stdout}${stderr}`);
+  return stdout.trim();
 }
 
 let files = 0;

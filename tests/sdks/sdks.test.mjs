@@ -1,0 +1,61 @@
+// Runs each SDK's example and its own tests against a real server with TLS.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { ed25519 } from "@noble/curves/ed25519.js";
+import { run, succeeds } from "../e2e/support/run.mjs";
+import { root, scratchDir, startServer } from "../e2e/support/server.mjs";
+
+const pem = join(scratchDir(), "server.pem");
+await succeeds("openssl", [
+  ..."req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=curvet".split(" "),
+  ...["-addext", "subjectAltName=IP:127.0.0.1", "-out", pem, "-keyout", `${pem}.key`],
+]);
+const secure = await startServer({ flags: ["--tls-cert-file", pem, "--tls-key-file", `${pem}.key`] });
+after(() => secure.stop());
+
+const at = (path) => join(root, path);
+const python = at("build/venv/bin/python");
+const envFor = (server) => ({
+  PYTHONPATH: at("clients/python/src"),
+  CURVET_TOKEN_FILE: join(server.dataDir, "admin-token"),
+});
+const sdks = {
+  Python: {
+    source: "clients/python/examples/sign.py",
+    example: [python, [at("clients/python/examples/sign.py")]],
+    tests: [python, [at("tests/sdks/python_test.py")]],
+  },
+  Go: {
+    source: "clients/go/examples/sign/main.go",
+    example: [at("build/go/sign"), []],
+    tests: [at("build/go/tests"), []],
+  },
+};
+
+for (const [language, { source, example, tests }] of Object.entries(sdks)) {
+  test(`${language}: the example in the guide makes a real signature`, async (t) => {
+    assert.ok(readFileSync(at("docs/sdks.md"), "utf8").includes(readFileSync(at(source), "utf8")));
+    const server = await startServer();
+    t.after(() => server.stop());
+    const env = { ...envFor(server), CURVET_SERVER: server.grpc };
+    const output = await succeeds(...example, { env });
+    assert.equal(await succeeds(...example, { env }), output);
+
+    const [signature, verdict] = output.split(" ");
+    const { body } = await server.call("KeyService/GetKey", { name: "orders" });
+    const publicKey = Buffer.from(body.key.publicKey, "base64");
+    const order = Buffer.from("Pay Ada 10 coins.");
+    assert.ok(ed25519.verify(Buffer.from(signature, "hex"), order, publicKey));
+    assert.equal(verdict, "valid");
+
+    const { stderr } = await run(...example, { env: { ...env, CURVET_TOKEN_FILE: "" } });
+    assert.match(stderr, /TOKEN_MISSING/);
+  });
+
+  test(`${language}: tokens, deadlines, errors, retries and streams`, async () => {
+    const env = { ...envFor(secure), CURVET_TEST_SERVER: secure.grpc, CURVET_CA_FILE: pem };
+    await succeeds(...tests, { env });
+  });
+}
