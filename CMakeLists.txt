@@ -52,6 +52,10 @@ if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_PROCESSOR STREQUAL "armv6m")
   add_subdirectory(tests/m0/firmware)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
+  include(cmake/install.cmake)
+endif()
+
 if(CURVET_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,7 +1,8 @@
 add_library(curvet_core STATIC)
 add_library(curvet::core ALIAS curvet_core)
 set_target_properties(curvet_core PROPERTIES OUTPUT_NAME curvet C_STANDARD 11 C_EXTENSIONS OFF)
-target_include_directories(curvet_core PUBLIC include PRIVATE src)
+target_include_directories(curvet_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                       PRIVATE src)
 target_compile_options(curvet_core PRIVATE
   "$<$<COMPILE_LANGUAGE:C>:-ffreestanding;-Wshadow;-Wvla;-Wmissing-prototypes>")
 target_compile_definitions(curvet_core PUBLIC

@@ -123,7 +123,7 @@ lint_python() {
 lint_shell() {
   install_packages git shellcheck
   say "shellcheck"
-  sources run .ci/run '*.sh' | xargs -0 shellcheck -x
+  sources run .ci/run '*.sh' 'deploy/debian/p*' | xargs -0 shellcheck -x
 }
 
 lint_generated() {

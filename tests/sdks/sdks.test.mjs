@@ -4,15 +4,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { ed25519 } from "@noble/curves/ed25519.js";
+import { selfSigned } from "../e2e/support/certificate.mjs";
 import { run, succeeds } from "../e2e/support/run.mjs";
-import { root, scratchDir, startServer } from "../e2e/support/server.mjs";
+import { root, startServer } from "../e2e/support/server.mjs";
 
-const pem = join(scratchDir(), "server.pem");
-await succeeds("openssl", [
-  ..."req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=curvet".split(" "),
-  ...["-addext", "subjectAltName=IP:127.0.0.1", "-out", pem, "-keyout", `${pem}.key`],
-]);
-const secure = await startServer({ flags: ["--tls-cert-file", pem, "--tls-key-file", `${pem}.key`] });
+const tls = await selfSigned();
+const secure = await startServer({ flags: tls.flags });
 after(() => secure.stop());
 
 const at = (path) => join(root, path);
@@ -55,7 +52,7 @@ for (const [language, { source, example, tests }] of Object.entries(sdks)) {
   });
 
   test(`${language}: tokens, deadlines, errors, retries and streams`, async () => {
-    const env = { ...envFor(secure), CURVET_TEST_SERVER: secure.grpc, CURVET_CA_FILE: pem };
+    const env = { ...envFor(secure), CURVET_TEST_SERVER: secure.grpc, CURVET_CA_FILE: tls.cert };
     await succeeds(...tests, { env });
   });
 }

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { createDatabase, newMasterKey } from "./postgres.mjs";
@@ -11,7 +11,7 @@ import { createDatabase, newMasterKey } from "./postgres.mjs";
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
 
 /** The path of curvetd or curvet. CURVET_BIN picks another build, such as the sanitized one. */
-export const program = (name) => join(process.env.CURVET_BIN ?? join(root, "build/bin"), name);
+export const program = (name) => resolve(process.env.CURVET_BIN ?? join(root, "build/bin"), name);
 
 /** The environment without the developer's own curvet settings. */
 export const cleanEnv = Object.fromEntries(

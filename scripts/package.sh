@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# ./run package, and the tests of what it makes and of deploy/.
+
+PACKAGE_DIR=build/packages
+
+package_deb() {
+  local root=build/deb/debian/curvet version architecture libraries
+  build_service
+  install_packages dpkg-dev
+  say "Making the Debian package"
+  rm -rf build/deb "$PACKAGE_DIR"/*.deb
+  (
+    umask 022
+    mkdir -p "$PACKAGE_DIR"
+    DESTDIR=$PWD/$root cmake --install build --prefix /usr --strip >/dev/null
+    install -Dm644 -t $root/etc/curvet deploy/systemd/curvet.toml
+    install -Dm644 -t $root/lib/systemd/system deploy/systemd/curvet.service
+    install -Dm644 deploy/systemd/sysusers.conf $root/usr/lib/sysusers.d/curvet.conf
+    install -Dm644 -t $root/usr/share/curvet/proto/curvet/v1 proto/curvet/v1/*.proto
+    install -Dm644 -t $root/usr/share/curvet deploy/prometheus/alerts.yml deploy/grafana/*.json
+    install -Dm755 -t $root/DEBIAN deploy/debian/{postinst,prerm,postrm}
+    echo /etc/curvet/curvet.toml >$root/DEBIAN/conffiles
+  )
+  version=$(build/bin/curvetd --version | cut -d' ' -f2)
+  architecture=$(dpkg --print-architecture)
+  touch build/deb/debian/control # dpkg-shlibdeps wants one, and needs nothing from it.
+  libraries=$(cd build/deb && dpkg-shlibdeps --warnings=0 -O debian/curvet/usr/bin/*)
+  sed -e "s/@VERSION@/$version/" -e "s/@ARCHITECTURE@/$architecture/" \
+    -e "s/@LIBRARIES@/${libraries#*=}/" deploy/debian/control >$root/DEBIAN/control
+  dpkg-deb --root-owner-group -Zgzip --build $root "$PACKAGE_DIR" >/dev/null
+  ls "$PACKAGE_DIR"/*.deb
+}
+
+package_npm() {
+  build_browser
+  mkdir -p "$PACKAGE_DIR"
+  rm -f "$PACKAGE_DIR"/*.tgz
+  npm pack --silent --pack-destination "$PACKAGE_DIR" ./clients/browser >/dev/null
+  ls "$PACKAGE_DIR"/*.tgz
+}
+
+package_wheel() {
+  install_packages libprotobuf-dev protobuf-compiler
+  install_python_tools
+  say "Making the Python wheel"
+  rm -f "$PACKAGE_DIR"/*.whl
+  build/venv/bin/pip wheel -q --disable-pip-version-check --no-build-isolation --no-deps \
+    --wheel-dir "$PACKAGE_DIR" ./clients/python
+  ls "$PACKAGE_DIR"/*.whl
+}
+
+test_packages() {
+  run_steps package "deb npm wheel"
+  install_packages git systemd
+  say "Installing each package outside the checkout"
+  run_e2e build/bin tests/packages/*.test.mjs
+}
+
+# Unpacks Debian's package, since installing it would start a server.
+install_prometheus() {
+  local dir=$PWD/build/tools/prometheus
+  export PATH=$dir/usr/bin:$PATH
+  if command -v prometheus >/dev/null && command -v promtool >/dev/null; then return; fi
+  on_debian_12 || fail "this needs prometheus and promtool on PATH"
+  say "Unpacking prometheus in build/tools"
+  mkdir -p "$dir"
+  (cd "$dir" && apt-get download -qq prometheus && dpkg-deb -x prometheus_*.deb .) ||
+    fail "could not fetch prometheus; try again after apt-get update"
+}
+
+test_deploy() {
+  build_service
+  install_packages systemd
+  install_prometheus
+  install_python_tools
+  say "Checking deploy/"
+  run_e2e build/bin tests/deploy/*.test.mjs
+}
