@@ -26,4 +26,7 @@ if(CURVET_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 elseif(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2)
+  # gcc 12's optimiser gives these two falsely for moves of std::string and absl::StatusOr.
+  add_compile_options(
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-array-bounds;-Wno-maybe-uninitialized>")
 endif()
