@@ -104,12 +104,24 @@ Exit EnrollWith(const Context& context, const Options& options, const std::strin
   return Exit::kOk;
 }
 
-Exit Replace(const Context& context, const Options& options, const std::string& pin,
-             const std::string& new_pin) {
+std::string InviteSuccessor(const Context& context, const Options& options,
+                            const std::string& pin) {
   v1::PinServiceFinishLoginRequest purpose;
   purpose.set_replace(true);
-  return EnrollWith(context, options,
-                    LogInWithFile(context, options.file, pin, purpose).invitation(), new_pin);
+  return LogInWithFile(context, options.file, pin, purpose).invitation();
+}
+
+// Once a recovery code is spent, the invitation may be the user's only way in.
+Exit EnrollAfterCode(const Context& context, const Options& options, const std::string& invitation,
+                     const std::string& pin) {
+  try {
+    return EnrollWith(context, options, invitation, pin);
+  } catch (const Failure& failure) {
+    throw Failure(
+        std::string(failure.what()) +
+            "; the code is spent, so give `curvet pin enroll` this invitation soon: " + invitation,
+        failure.reason, failure.exit);
+  }
 }
 
 Exit Enroll(const Context& context, const Options& options) {
@@ -119,7 +131,8 @@ Exit Enroll(const Context& context, const Options& options) {
 
 Exit Change(const Context& context, const Options& options) {
   const std::string pin = ReadPin(options.pin_file, /*is_new=*/false);
-  return Replace(context, options, pin, PrepareNewToken(options));
+  const std::string new_pin = PrepareNewToken(options);
+  return EnrollWith(context, options, InviteSuccessor(context, options, pin), new_pin);
 }
 
 Exit Recover(const Context& context, const Options& options) {
@@ -130,7 +143,7 @@ Exit Recover(const Context& context, const Options& options) {
   if (!tokens.empty()) request.set_credential_id(tokens.back().credential_id);
   auto reply = context.client.Call<v1::RedeemCodeResponse>("PinService/RedeemCode", request);
   if (tokens.empty() || !reply.has_hint()) {
-    return EnrollWith(context, options, reply.invitation(), new_pin);
+    return EnrollAfterCode(context, options, reply.invitation(), new_pin);
   }
   const curvet_pin_identity identity = tokens.back().identity();
   Wiped<CURVET_PIN_MAX_DIGITS> pin;
@@ -138,7 +151,9 @@ Exit Recover(const Context& context, const Options& options) {
   Check(curvet_pin_recover(pin.data(), &pin_len, &identity, BytesOf(tokens.back().token),
                            Reply(reply.hint(), CURVET_PIN_HINT_SIZE), pin.size(),
                            std::make_unique<curvet_pin_recovery_scratch>().get()));
-  return Replace(context, options, pin.ToString().substr(0, pin_len), new_pin);
+  const std::string invitation =
+      InviteSuccessor(context, options, pin.ToString().substr(0, pin_len));
+  return EnrollAfterCode(context, options, invitation, new_pin);
 }
 
 Exit Login(const Context& context, const Options& options) {

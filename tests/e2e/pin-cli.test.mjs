@@ -45,6 +45,17 @@ for (const mode of ["balanced", "experimental-unbalanced"]) {
   });
 }
 
+test("a recovery that fails after its code is spent prints the invitation", async () => {
+  const file = join(scratchDir(), "token");
+  const enroll = (invitation) => `pin enroll ${file} --invitation-file ${fileWith(invitation)}`;
+  const invitation = await output("pin invite --user unlucky --create");
+  const { recoveryCode } = JSON.parse(await output(`--json ${enroll(invitation)}`, PIN));
+  const recover = `pin recover ${file} --code-file ${fileWith(recoveryCode)}`;
+  const stderr = await fails(`${recover} --name ${"x".repeat(257)}`, NEW_PIN, /code is spent/);
+  await output(enroll(/cvp_[\w.-]+/.exec(stderr)[0]), NEW_PIN);
+  assert.deepEqual(await amrOf(`pin login ${file}`, NEW_PIN), ["pin", "swk"]);
+});
+
 test("the PIN as a second step", async () => {
   const file = join(scratchDir(), "token");
   await output("register ada", "a password");

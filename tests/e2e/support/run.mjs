@@ -59,6 +59,7 @@ export function cliFor(server) {
       const { code, stdout, stderr } = await call(line, input);
       assert.match(stdout + stderr, text);
       assert.equal(code, expectedCode);
+      return stderr;
     },
   };
 }
