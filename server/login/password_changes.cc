@@ -118,8 +118,9 @@ absl::Status PasswordChanges::FinishReset(const RegistrationUpload& upload) {
 absl::Status PasswordChanges::Replace(Transaction& tx, const store::User& user,
                                       PasswordCredential& credential,
                                       std::string_view except_session) const {
-  ASSIGN_OR_RETURN(const PasswordCredential old, CredentialOf(tx, user.id));
-  credential.version = old.version + 1;
+  // A user who was created for PIN login has none until a reset.
+  ASSIGN_OR_RETURN(const auto old, store::FindPasswordCredential(tx, user.id));
+  credential.version = old ? old->version + 1 : 1;
   RETURN_IF_ERROR(store::ReplacePasswordCredential(tx, user.id, credential));
   RETURN_IF_ERROR(EndAccess(tx, user.id, except_session));
   return store::DeleteGuessBucket(tx, guesses_.SharedBucket(user.username));

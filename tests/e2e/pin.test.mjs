@@ -16,7 +16,7 @@ import {
 import { base64, startServer } from "./support/server.mjs";
 import { fails, startDeployment } from "./support/users.mjs";
 
-const { server, client, newUser } = await startDeployment(["--pin-codes", "recover"]);
+const { server, client, admin, newUser } = await startDeployment(["--pin-codes", "recover"]);
 after(() => server.stop());
 
 const WRONG = "551902";
@@ -274,6 +274,15 @@ test("as a second step, neither factor is enough", async () => {
     },
   });
   assert.deepEqual(claimsOf(session).amr, ["pwd", "pin", "swk", "mfa"]);
+});
+
+test("a reset ticket gives a first password to a user who has only a PIN", async () => {
+  const user = { username: "passwordless", password: "a first password" };
+  const { userId, logIn } = await enrolledBrowser(server, user.username);
+  const { ticket } = await admin.createResetTicket(user);
+  await client.password.reset({ ...user, ticket });
+  assert.equal(claimsOf(await client.password.login(user)).sub, userId);
+  assert.equal(claimsOf(await logIn()).sub, userId);
 });
 
 test("a recovery code needs its token, opens a locked one, and works once", async () => {
