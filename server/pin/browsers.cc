@@ -93,6 +93,12 @@ absl::Status Browsers::SetSecondStep(const Caller& caller, bool enabled) const {
       if (!password) return Refusal("PASSWORD_NOT_SET", "the user has no password");
       ASSIGN_OR_RETURN(const bool has_browser, HasUsable(tx, user_id));
       if (!has_browser) return Refusal("NO_BROWSER", "set a PIN in a browser first");
+      // What one factor earned must not outlast this, or it could undo it.
+      ASSIGN_OR_RETURN(const bool already, store::HasPinSecondStep(tx, user_id));
+      if (!already) {
+        RETURN_IF_ERROR(EndAccess(tx, user_id, caller.login().session_id));
+        RETURN_IF_ERROR(store::DeletePendingBrowsers(tx, user_id));
+      }
     }
     tx.Audit({user_id, "pin.second_step", user_id, enabled ? "on" : "off"});
     return store::SetPinSecondStep(tx, user_id, enabled);

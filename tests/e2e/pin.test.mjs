@@ -276,6 +276,26 @@ test("as a second step, neither factor is enough", async () => {
   assert.deepEqual(claimsOf(session).amr, ["pwd", "pin", "swk", "mfa"]);
 });
 
+test("requiring the second step ends what one factor had earned", async () => {
+  const user = await newUser("tightened");
+  const [own, other] = [await client.password.login(user), await client.password.login(user)];
+  const { pin } = await newBrowser(server);
+  const byPin = (await pin.enroll({ token: own.token, pin: PIN })).session;
+  const late = await newBrowser(server);
+  const invitation = await late.pin.invite(other);
+  late.hooks.StartLogin = () => assert.fail("offline");
+  await fails(late.pin.enroll({ token: other.token, pin: PIN }), "NETWORK_ERROR");
+
+  await pin.setSecondStep({ token: own.token, enabled: true });
+  for (const session of [other, byPin]) {
+    await fails(pin.setSecondStep({ ...session, enabled: false }), "SESSION_ENDED");
+    await fails(client.sessions.refresh(session), "SESSION_ENDED");
+  }
+  await fails(late.pin.enroll({ invitation, pin: PIN }), "INVITATION_INVALID");
+  const { browsers, secondStep } = await pin.list(own);
+  assert.deepEqual([browsers.map(({ state }) => state), secondStep], [["active"], true]);
+});
+
 test("a reset ticket gives a first password to a user who has only a PIN", async () => {
   const user = { username: "passwordless", password: "a first password" };
   const { userId, logIn } = await enrolledBrowser(server, user.username);
