@@ -311,6 +311,9 @@ test("a recovery code needs its token, opens a locked one, and works once", asyn
   await guess(logIn, 5);
   const options = { username, recoveryCode: recoveryCode.toUpperCase(), newPin: NEW_PIN };
   await fails((await newBrowser(server)).pin.recover(options), "WRONG_BROWSER");
+  for (const bad of [{ name: "a\nb" }, { name: "é".repeat(129) }, { issuers: [{}, {}] }]) {
+    await fails(pin.recover({ ...options, ...bad }), "INVALID_FIELD");
+  }
   await pin.recover(options);
   await logIn(NEW_PIN);
   await fails(pin.recover(options), "RECOVERY_CODE_INVALID");
@@ -357,6 +360,15 @@ test("a user's browsers are limited, and pending ones and invitations expire", a
   await fails(pin.enroll({ invitation, pin: PIN }), "INVITATION_INVALID");
   await pin.login({ username: "ada", pin: NEW_PIN });
   await strict.stop();
+});
+
+test("a change of PIN after a rename leaves no dead token under the old name", async () => {
+  const { pin } = await enrolledBrowser(server, "before");
+  await admin.renameUser({ username: "before", newUsername: "after" });
+  const { username } = await pin.change({ username: "before", pin: PIN, newPin: NEW_PIN });
+  assert.equal(username, "after");
+  await pin.login({ username, pin: NEW_PIN });
+  assert.equal(await pin.isEnrolled({ username: "before" }), false);
 });
 
 test("a token follows its user through a rename, and ends with the account", async () => {

@@ -3,6 +3,7 @@ import builds from "wasm:pin";
 import { listOf, textOf, toBase64, wipe } from "../bytes.js";
 import { CurvetError } from "../error.js";
 import type { ConnectOptions } from "../index.js";
+import { foldUsername } from "../known-clients.js";
 import {
   CREDENTIAL_ID_SIZE,
   Core,
@@ -47,7 +48,7 @@ export interface Issuer {
 }
 
 export interface NewTokenOptions {
-  /** For the user's list of browsers. */
+  /** For the user's list of browsers: one line of at most 256 bytes. */
   name?: string;
   mode?: PinMode;
   /** Both halves of an authority. Without them this browser issues its own token. */
@@ -80,6 +81,10 @@ export interface BrowserInfo {
 }
 
 const MAX_TOKENS = 3;
+const MAX_NAME_SIZE = 256;
+
+const isLabel = (text: string) =>
+  !/\p{Control}/u.test(text) && new TextEncoder().encode(text).length <= MAX_NAME_SIZE;
 
 const hasReason = (error: unknown, ...reasons: string[]) =>
   error instanceof CurvetError && reasons.includes(error.reason);
@@ -163,7 +168,15 @@ export class PinClient {
     this.#checkNewToken("newPin", options.newPin, options);
     const { result, credential } = await this.#logIn(options, { replace: true });
     const mode = options.mode ?? credential.mode;
-    return this.#enroll(result.text("invitation"), options.newPin, { ...options, mode });
+    const enrollment = await this.#enroll(result.text("invitation"), options.newPin, {
+      ...options,
+      mode,
+    });
+    // The new token is filed under the user's current name, and the old one is now revoked.
+    if (foldUsername(enrollment.username) !== foldUsername(options.username)) {
+      await this.forget(options).catch(() => undefined);
+    }
+    return enrollment;
   }
 
   /** Sets a new PIN with a recovery code. Where codes only recover, this needs the user's token. */
@@ -212,13 +225,20 @@ export class PinClient {
   }
 
   /** Finds what can be wrong before an invitation, a code or a guess is spent. */
-  #checkNewToken(field: string, pin: string, { mode, issuers }: NewTokenOptions): void {
+  #checkNewToken(field: string, pin: string, { name, mode, issuers }: NewTokenOptions): void {
     if (this.#core.isCommon(pinOf(field, pin))) {
       throw new CurvetError("PIN_TOO_COMMON", "That PIN is too easy to guess.", { field });
+    }
+    if (name !== undefined && !isLabel(textOf("name", name))) {
+      throw CurvetError.invalid("name", `must be one line of at most ${MAX_NAME_SIZE} bytes`);
     }
     if (mode !== undefined && !isMode(mode)) throw CurvetError.invalid("mode", "is not known");
     if (issuers && listOf("issuers", issuers).length !== 2) {
       throw CurvetError.invalid("issuers", "must be two");
+    }
+    for (const issuer of issuers ?? []) {
+      new Rpc(issuer?.url);
+      textOf("ticket", issuer.ticket);
     }
   }
 
