@@ -2,34 +2,21 @@
 #include <sodium.h>
 
 #include "algorithms/families.h"
-#include "curvet/ed25519.h"
+#include "base/ed25519_key.h"
 
 namespace curvet {
 namespace {
 
-// libsodium's form of a private key: the seed, then the public key.
-Secret Expand(std::string_view seed) {
-  Secret expanded(crypto_sign_SECRETKEYBYTES, '\0');
-  uint8_t public_key[crypto_sign_PUBLICKEYBYTES];
-  crypto_sign_seed_keypair(public_key, Out(expanded), In(seed));
-  return expanded;
-}
-
 class Ed25519Signer final : public Signer {
  public:
-  explicit Ed25519Signer(std::string_view seed) {
-    curvet_ed25519_private_key_from_seed(&key_, In(seed));
-  }
-  ~Ed25519Signer() override { curvet_wipe(&key_, sizeof key_); }
+  explicit Ed25519Signer(std::string_view seed) : key_(seed) {}
 
   absl::StatusOr<std::string> Sign(SignatureInput input) const override {
-    std::string signature(CURVET_ED25519_SIGNATURE_SIZE, '\0');
-    curvet_ed25519_sign(Out(signature), &key_, In(input.bytes), input.bytes.size());
-    return signature;
+    return key_.Sign(input.bytes);
   }
 
  private:
-  curvet_ed25519_private_key key_{};
+  const Ed25519Key key_;
 };
 
 class Ed25519Verifier final : public Verifier {
@@ -68,13 +55,13 @@ class Ed25519 final : public Algorithm, SignatureScheme {
       return InvalidPrivateKey("must be the 32-byte seed, or the seed and then the public key");
     }
     const std::string_view seed = raw.substr(0, crypto_sign_SEEDBYTES);
-    const Secret expanded = Expand(seed);
-    if (!curvet_equal(raw.data(), expanded.data(), raw.size())) {
+    std::string public_key = Ed25519Key(seed).PublicKey();
+    if (!curvet_equal(raw.data() + seed.size(), public_key.data(), raw.size() - seed.size())) {
       return InvalidPrivateKey(
           "has 64 bytes, but the last 32 are not the public key of the first 32; if it is hex, "
           "decode it");
     }
-    return KeyPair{Secret(seed), std::string(expanded.substr(seed.size()))};
+    return KeyPair{Secret(seed), std::move(public_key)};
   }
 
   absl::StatusOr<std::unique_ptr<const Signer>> NewSigner(std::string_view seed) const override {

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/ed25519_key.h"
 #include "base/errors.h"
 #include "store/service_keys.h"
 
@@ -49,8 +50,7 @@ absl::Status AddMissingKeys(Transaction& tx) {
 }
 
 struct KeyPair {
-  explicit KeyPair(std::string_view seed) {
-    crypto_sign_seed_keypair(Out(public_key), Out(private_key), In(seed));
+  explicit KeyPair(std::string_view seed) : private_key(seed), public_key(private_key.PublicKey()) {
     // The thumbprint (RFC 7638): the hash of the required members, in order.
     const std::string members =
         absl::StrFormat(R"({"crv":"Ed25519","kty":"OKP","x":"%s"})", Base64Url(public_key));
@@ -68,8 +68,8 @@ struct KeyPair {
         Base64Url(public_key));
   }
 
-  std::string public_key = std::string(crypto_sign_PUBLICKEYBYTES, '\0');
-  Secret private_key = Secret(crypto_sign_SECRETKEYBYTES, '\0');
+  Ed25519Key private_key;
+  std::string public_key;
   std::string id;
 };
 
@@ -149,10 +149,7 @@ absl::StatusOr<std::string> LoginTokens::Sign(Transaction& tx, const Claims& cla
   }
   ASSIGN_OR_RETURN(const KeyPair key, SigningKey(tx));
   const std::string signed_part = key.Header() + "." + Base64Url(json.dump());
-  std::string signature(crypto_sign_BYTES, '\0');
-  crypto_sign_detached(Out(signature), nullptr, In(signed_part), signed_part.size(),
-                       In(key.private_key));
-  return signed_part + "." + Base64Url(signature);
+  return signed_part + "." + Base64Url(key.private_key.Sign(signed_part));
 }
 
 absl::StatusOr<std::optional<Claims>> LoginTokens::Verify(Transaction& tx,

@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 #define CURVET_ED25519_SEED_SIZE 32
+#define CURVET_ED25519_PUBLIC_KEY_SIZE 32
 #define CURVET_ED25519_SIGNATURE_SIZE 64
 
 /* It holds its own public key, since signing under a wrong one would reveal it. */
@@ -19,6 +20,9 @@ typedef struct {
 /* Any seed is a key. Constant time in `seed`. */
 void curvet_ed25519_private_key_from_seed(curvet_ed25519_private_key *key,
                                           const uint8_t seed[CURVET_ED25519_SEED_SIZE]);
+
+void curvet_ed25519_public_key(uint8_t public_key[CURVET_ED25519_PUBLIC_KEY_SIZE],
+                               const curvet_ed25519_private_key *key);
 
 /* Deterministic. `message` is read twice, and must not change meanwhile: two signatures with one
  * nonce reveal the key. `signature` may overlap it.

@@ -38,6 +38,11 @@ void curvet_ed25519_private_key_from_seed(curvet_ed25519_private_key *key,
   curvet_wipe(&s, sizeof s);
 }
 
+void curvet_ed25519_public_key(uint8_t public_key[CURVET_ED25519_PUBLIC_KEY_SIZE],
+                               const curvet_ed25519_private_key *key) {
+  for (size_t i = 0; i < FE_BYTES; i++) public_key[i] = key->opaque[KEY_PUBLIC + i];
+}
+
 void curvet_ed25519_sign(uint8_t signature[CURVET_ED25519_SIGNATURE_SIZE],
                          const curvet_ed25519_private_key *key, const uint8_t *message,
                          size_t message_len) {

@@ -29,6 +29,7 @@ CASE(curve25519_ed25519, TUNED) {
   curvet_ed25519_private_key key;
   fill_secret(secret, sizeof secret);
   curvet_ed25519_private_key_from_seed(&key, secret);
+  curvet_ed25519_public_key(out, &key);
   curvet_ed25519_sign(out, &key, secret + 32, 32);
 }
 

@@ -17,6 +17,9 @@ TEST(Ed25519, SignsAsLibsodiumDoesAtEveryLength) {
 
     curvet_ed25519_private_key key;
     curvet_ed25519_private_key_from_seed(&key, seed.data());
+    Bytes derived(CURVET_ED25519_PUBLIC_KEY_SIZE);
+    curvet_ed25519_public_key(derived.data(), &key);
+    ASSERT_EQ(derived, public_key) << length;
     curvet_ed25519_sign(buffer.data(), &key, buffer.data(), length);  // over the message
     buffer.resize(64);
     ASSERT_EQ(buffer, expected) << length;
