@@ -5,6 +5,7 @@
 #include "algorithms/bls.h"
 #include "algorithms/key_files.h"
 #include "base/errors.h"
+#include "curvet/rsa.h"
 
 namespace curvet {
 namespace {
@@ -37,6 +38,19 @@ const CachedVersion* NextVersion(const FoundKey& tried) {
     if (number != key.current_version && version->enabled()) return version;
   }
   return nullptr;
+}
+
+// Empty unless the signature is right but for a form that the caller may allow. OpenSSL and Vault
+// make both such forms by default.
+std::string OptionThatAccepts(const SignatureScheme& scheme, const SignedInput& item,
+                              Verdict verdict) {
+  if (verdict == Verdict::kHighS) return "the signature is right but has high S; see allow_high_s";
+  const bool is_pss = scheme.jws_name().starts_with("PS");
+  if (verdict != Verdict::kMismatch || !is_pss || item.input.pss_salt_size) return "";
+  SignatureInput any_salt = item.input;
+  any_salt.pss_salt_size = CURVET_RSA_ANY_SALT;
+  if (item.verifier->Verify(any_salt, item.signature) != Verdict::kValid) return "";
+  return "the signature is right but its salt is not as long as the digest; see any_salt_length";
 }
 
 }  // namespace
@@ -178,8 +192,12 @@ std::vector<absl::StatusOr<Verification>> Signatures::Verify(
           results[claim] = Verification{Verdict::kValid, stored.key ? stored.version->number() : 0};
           continue;
         }
-        if (first_round || verdicts[i] == Verdict::kHighS)
-          results[claim] = Verification{verdicts[i], 0, detail};
+        if (std::string option = OptionThatAccepts(*scheme, items[i], verdicts[i]);
+            !option.empty()) {
+          results[claim] = Verification{verdicts[i], 0, std::move(option)};
+          continue;
+        }
+        if (first_round) results[claim] = Verification{verdicts[i], 0, detail};
         if (!stored.key || claims[claim].use.key_version != 0) continue;
         stored.version = NextVersion(stored);
         if (stored.version == nullptr || results[claim]->verdict != Verdict::kMismatch) continue;

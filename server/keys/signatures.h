@@ -52,7 +52,7 @@ struct JwtOrder {
 struct Verification {
   Verdict verdict = Verdict::kMismatch;
   uint32_t key_version = 0;  // of the stored key that verified it
-  std::string detail{};      // what is wrong with a given public key
+  std::string detail{};      // a fault of a given public key, or the option that is missing
 };
 
 // Signs and verifies. With cached keys it reads no database.

@@ -53,6 +53,21 @@ for (const bits of [2048, 3072, 4096]) {
   });
 }
 
+test("a PSS signature with the longest salt is refused with its cause, under any version", async () => {
+  const { privateKey } = await generate("rsa", { modulusLength: 2048 });
+  const { name } = await importKey("rsa-pss-2048-sha256", pemOf(privateKey));
+  const claim = { key: name, message, signature: crypto.sign("sha256", message, { key: privateKey, padding: PADDINGS.pss }) };
+  const verify = (more) => succeeds(call("SigningService/Verify", { ...claim, ...more }));
+  for (let versions = 1; versions <= 2; versions++) {
+    if (versions === 2) await succeeds(call("KeyService/RotateKey", { name }));
+    const { valid, detail } = await verify();
+    assert.equal(valid, false);
+    assert.match(detail, /salt .* any_salt_length/);
+    assert.equal((await verify({ anySaltLength: true })).keyVersion, 1);
+    assert.equal((await verify({ message: "" })).detail, undefined);
+  }
+});
+
 test("RSA on two threads signs correctly, and keeps leading zeros", async (t) => {
   const paired = await startServer({ flags: ["--rsa-threads", "2"] });
   t.after(() => paired.stop());
@@ -138,6 +153,8 @@ for (const [name, curve, highS] of [["p256", p256, "VALID"], ["secp256k1", secp2
     const der = Buffer.from(low.toBytes("der"));
     assert.equal(await verdict({ ...claim, signature: der }), "VALID");
     assert.equal(await verdict({ ...claim, signature: high }), highS);
+    const { detail } = await succeeds(call("SigningService/Verify", { ...claim, signature: high }));
+    assert.equal(/allow_high_s/.test(detail), highS === "HIGH_S");
     assert.equal(await verdict({ ...claim, signature: high, allowHighS: true }), "VALID");
     assert.equal(await verdict({ ...claim, message: "", signature: high }), "SIGNATURE_MISMATCH");
     const longForm = Buffer.concat([Buffer.from([0x30, 0x81]), der.subarray(1)]);
