@@ -65,6 +65,10 @@ absl::Status CheckType(const Algorithm& algorithm, const formats::Key& key) {
   if (key.pss_only && !algorithm.name().starts_with("rsa-pss-")) {
     return mismatch("an RSA key for PSS only", "a plain one");
   }
+  if (key.pss_digest_size != 0 &&
+      key.pss_digest_size != algorithm.signature_scheme()->digest_size()) {
+    return Fault("is an RSA key for PSS with another hash than that of " + NameOf(algorithm));
+  }
   return absl::OkStatus();
 }
 

@@ -112,6 +112,9 @@ bool IsDerSequence(std::string_view bytes) {
 
 absl::StatusOr<std::optional<Key>> ReadPrivateDer(std::string_view der,
                                                   const Passphrase& passphrase) {
+  if (FromDer<PKCS12_free>(d2i_PKCS12, der)) {
+    return Fault("is a PKCS #12 bundle; take the key out with: openssl pkcs12 -nocerts -in FILE");
+  }
   const auto encrypted = FromDer<X509_SIG_free>(d2i_X509_SIG, der);
   if (!encrypted) return ReadPlainPrivateDer(der);
   ASSIGN_OR_RETURN(const Secret plain, DecryptPkcs8(*encrypted, passphrase));

@@ -42,8 +42,17 @@ Secret PlainText(std::string_view bytes) {
 Secret Unescaped(std::string_view text) {
   Secret plain;
   bool escaped = false;
-  for (const char c : text) {
-    if (c != '\\') plain.push_back(escaped && (c == 'n' || c == 'r' || c == 't') ? '\n' : c);
+  for (size_t at = 0; at < text.size(); at++) {
+    const char c = text[at];
+    // The JSON of .NET writes + as \u002B, and that of Gson writes = as \u003d.
+    const bool is_code = escaped && text.substr(at).starts_with("u00");
+    if (const std::optional<Secret> code =
+            is_code ? FromHex(text.substr(at + 3, 2)) : std::nullopt) {
+      plain += *code;
+      at += 4;
+    } else if (c != '\\') {
+      plain.push_back(escaped && (c == 'n' || c == 'r' || c == 't') ? '\n' : c);
+    }
     escaped = c == '\\';
   }
   return plain;

@@ -28,7 +28,8 @@ struct Key {
   Secret private_key{};
   std::string public_key{};
   bool was_encrypted = false;
-  bool pss_only = false;  // an RSA key with the identifier of RSASSA-PSS
+  bool pss_only = false;       // an RSA key with the identifier of RSASSA-PSS
+  size_t pss_digest_size = 0;  // of the one hash that such a key may be bound to
   bool from_keystore = false;
   std::string keystore_algorithm{};  // empty in a keystore for BLS
 };

@@ -11,6 +11,15 @@
 namespace curvet::formats {
 namespace {
 
+// Zero if the key may be used with any hash.
+size_t MandatoryDigestSize(const EVP_PKEY& key) {
+  char name[64] = "";
+  EVP_PKEY_get_utf8_string_param(&key, OSSL_PKEY_PARAM_MANDATORY_DIGEST, name, sizeof name,
+                                 nullptr);
+  const EVP_MD* digest = EVP_get_digestbyname(name);
+  return digest != nullptr ? EVP_MD_get_size(digest) : 0;
+}
+
 // Empty if the key has no such string.
 Secret OctetsOf(const EVP_PKEY& key, const char* name) {
   Secret bytes(1 + 2 * kScalarSize, '\0');
@@ -131,6 +140,7 @@ absl::StatusOr<Key> FromPkey(const EVP_PKEY& pkey, Part part) {
     }
     ASSIGN_OR_RETURN(key, RsaKey(RsaPartsOf(pkey), part));
     key.pss_only = EVP_PKEY_is_a(&pkey, "RSA-PSS");
+    key.pss_digest_size = MandatoryDigestSize(pkey);
     return key;
   }
   key.public_key = OctetsOf(pkey, OSSL_PKEY_PARAM_PUB_KEY);

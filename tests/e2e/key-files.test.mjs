@@ -126,6 +126,27 @@ test("a file gives the same key after editors and other tools have touched it", 
   }
 });
 
+test("the escapes that JSON writers put in base64 are undone", async () => {
+  const escaped = (text) => JSON.stringify(text).replace(/[+=/]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
+  await assertImports(RSA, `{"key": ${escaped(pemOf(RSA))}}`);
+  await assertImports(P256, escaped(base64(Buffer.from(jwkOf(P256).d, "base64url"))));
+});
+
+test("a PKCS #12 bundle is refused by name", async () => {
+  const path = join(scratchDir(), "bundle.p12");
+  await tool("openssl", "pkcs12", "-export", "-nocerts", "-inkey", fileWith(pemOf(P256)), "-passout", `pass:${passphrase}`, "-out", path);
+  await assertRefused(P256, readFileSync(path), /PKCS #12/, { passphrase });
+});
+
+test("an RSA key that is bound to PSS with one hash serves only that", async () => {
+  const { privateKey } = crypto.generateKeyPairSync("rsa-pss", { modulusLength: 2048, hashAlgorithm: "sha512" });
+  const pem = privateKey.export({ format: "pem", type: "pkcs8" });
+  await assertRefused("rsa-pkcs1-2048-sha512", pem, /PSS only/);
+  await assertRefused(RSA, pem, /another hash/);
+  const { name } = await importKey("rsa-pss-2048-sha512", pem);
+  assert.ok(crypto.verify("sha512", message, crypto.createPublicKey(privateKey), await sign({ key: name, message })));
+});
+
 test("leading zeros are restored on import and kept on export", async () => {
   const ecdh = crypto.createECDH("prime256v1");
   let secret;
