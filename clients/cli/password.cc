@@ -1,11 +1,11 @@
 // curvet register, curvet login, curvet password
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
 #include <optional>
 
 #include "client.h"
 #include "io.h"
+#include "kept_files.h"
 #include "opaque.h"
 #include "pin_login.h"
 
@@ -46,13 +46,21 @@ void Keep(const std::string& path, const std::string& secret) {
   if (!path.empty() && !secret.empty()) WriteOutput(path, secret + "\n", /*is_secret=*/true);
 }
 
+// After a reset, the file may be the only copy of the key that opens the user's data.
+void KeepDataKey(const std::string& path, const DataKey& key) {
+  if (!HasContents(path)) {
+    WriteOutput(path, Encode(key.ToString(), "hex"), /*is_secret=*/true);
+  } else if (DecodeText(ReadToken(path)) != key.ToString()) {
+    throw Failure(path + " will not be overwritten: it is not this user's current data key",
+                  "BAD_USAGE");
+  }
+}
+
 LoggedIn LogIn(const Context& context, const Options& options, const std::string& password) {
   v1::StartLoginRequest start;
   start.set_username(options.username);
-  std::error_code missing;
-  if (std::filesystem::file_size(options.known_client_file, missing) > 0 && !missing) {
-    start.set_known_client_token(ReadToken(options.known_client_file));
-  }
+  start.set_known_client_token(ReadKeptToken(options.known_client_file, kKnownClientPrefix));
+  ReadKeptToken(options.refresh_token_file, kRefreshPrefix);
   Exchange exchange(password);
   start.set_ke1(exchange.StartLogin());
   auto started = context.client.Call<v1::StartLoginResponse>("PasswordService/StartLogin", start);
@@ -75,9 +83,7 @@ LoggedIn LogIn(const Context& context, const Options& options, const std::string
   }
   Keep(options.refresh_token_file, reply.session().refresh_token());
   const DataKey data_key = exchange.Unwrap(reply.wrapped_data_key());
-  if (!options.data_key_file.empty()) {
-    WriteOutput(options.data_key_file, Encode(data_key.ToString(), "hex"), /*is_secret=*/true);
-  }
+  if (!options.data_key_file.empty()) KeepDataKey(options.data_key_file, data_key);
   return {reply, data_key};
 }
 

@@ -4,6 +4,7 @@
 #include "absl/strings/ascii.h"
 #include "buffers.h"
 #include "io.h"
+#include "kept_files.h"
 #include "listing.h"
 #include "pin_login.h"
 #include "times.h"
@@ -157,6 +158,7 @@ Exit Recover(const Context& context, const Options& options) {
 }
 
 Exit Login(const Context& context, const Options& options) {
+  ReadKeptToken(options.refresh_token_file, kRefreshPrefix);
   const v1::PinLoginResult result =
       LogInWithFile(context, options.file, ReadPin(options.pin_file, /*is_new=*/false));
   if (!result.has_session()) {

@@ -87,3 +87,19 @@ test("users are listed, renamed, logged out and deleted", async () => {
   await cli.output("user delete caroline");
   await cli.fails("user show caroline", "", /USER_NOT_FOUND/);
 });
+
+test("a login neither sends nor overwrites a file that holds something else", async () => {
+  const { username, password } = await newUser("fumbler", "one-word");
+  const oldKey = "ab".repeat(64);
+  for (const [flag, contents] of [
+    ["--known-client-file", password],
+    ["--refresh-token-file", password],
+    ["--data-key-file", oldKey],
+  ]) {
+    const file = fileWith(contents);
+    await cli.fails(`login ${username} ${flag} ${file}`, password, /will not be overwritten/);
+    assert.equal(read(file), contents);
+    const empty = fileWith("");
+    for (let i = 0; i < 2; i++) await cli.output(`login ${username} ${flag} ${empty}`, password);
+  }
+});

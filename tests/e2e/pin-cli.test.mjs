@@ -25,6 +25,7 @@ for (const mode of ["balanced", "experimental-unbalanced"]) {
     assert.equal(statSync(file).mode & 0o777, 0o600);
     await fails(`pin login ${file}`, PIN.slice(1), /wrong PIN/, 1);
     await fails(`pin login ${fileWith("curvet-pin-2 B")}`, PIN, /not a PIN token/);
+    await fails(`pin login ${file} --refresh-token-file ${file}`, PIN, /not be overwritten/);
     for (const saved of savedForms(readFileSync(file, "utf8"))) {
       assert.deepEqual(await amrOf(`pin login ${fileWith(saved)}`, `${PIN}\r\n`), ["pin", "swk"]);
     }
