@@ -338,7 +338,7 @@ type VerifyResponse struct {
 	// SIGNATURE_MISMATCH, MALFORMED_SIGNATURE, HIGH_S or INVALID_PUBLIC_KEY; empty when valid.
 	Reason        string  `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
 	KeyVersion    uint32  `protobuf:"varint,3,opt,name=key_version,json=keyVersion,proto3" json:"key_version,omitempty"` // The version of the stored key that verified it, else 0.
-	Detail        *string `protobuf:"bytes,4,opt,name=detail,proto3,oneof" json:"detail,omitempty"`                      // For people: what is wrong with a key file in `public_key`.
+	Detail        *string `protobuf:"bytes,4,opt,name=detail,proto3,oneof" json:"detail,omitempty"`                      // For people: a key file's fault, or the option that is missing.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
