@@ -64,3 +64,7 @@ endif()
 if(CURVET_TESTS OR CURVET_CONSTANT_TIME)
   add_subdirectory(tests/constant_time EXCLUDE_FROM_ALL)
 endif()
+
+if(CURVET_SERVICE OR CURVET_TESTS)
+  include(cmake/precompiled.cmake)
+endif()

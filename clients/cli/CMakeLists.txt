@@ -32,6 +32,6 @@ set_target_properties(curvet_cli PROPERTIES OUTPUT_NAME curvet)
 target_include_directories(curvet_cli PRIVATE .)
 target_compile_definitions(curvet_cli PRIVATE CURVET_VERSION="${PROJECT_VERSION}")
 # The CLI waits for the server, not for itself, and CLI11 compiles in half the time this way.
-set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(curvet_cli PRIVATE
   curvet::device curvet_common curvet_proto gRPC::grpc++ PkgConfig::sodium PkgConfig::utf8proc)

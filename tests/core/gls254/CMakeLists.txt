@@ -7,4 +7,4 @@ if(NOT CURVET_LIMB32 AND NOT CURVET_SANITIZE)
 endif()
 curvet_test_program(gls254_test EVERY_BACK_END SOURCES ${sources} LIBRARIES ${libraries})
 # The model works a bit at a time.
-set_source_files_properties(model.cc PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(model.cc PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
