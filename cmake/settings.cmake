@@ -26,7 +26,8 @@ if(CURVET_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 elseif(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2)
-  # gcc 12's optimiser gives these two falsely for moves of std::string and absl::StatusOr.
-  add_compile_options(
-    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-array-bounds;-Wno-maybe-uninitialized>")
 endif()
+
+# gcc 12's optimiser gives these falsely, inside the moves of std::string and absl::StatusOr.
+set(false_warnings -Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict -Wno-stringop-overread)
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${false_warnings}>")
