@@ -29,5 +29,6 @@ elseif(NOT CMAKE_BUILD_TYPE)
 endif()
 
 # gcc 12's optimiser gives these falsely, inside the moves of std::string and absl::StatusOr.
-set(false_warnings -Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict -Wno-stringop-overread)
+set(false_warnings -Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict
+                   -Wno-stringop-overflow -Wno-stringop-overread)
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${false_warnings}>")
