@@ -182,18 +182,18 @@ class Login::Turn {
     std::string accepted;
     if (FindRecord(records, CURVET_RECORD_WANT_TOKEN)) {
       RETURN_IF_ERROR(AddToken());
-      accepted += CURVET_RECORD_WANT_TOKEN;
+      accepted.push_back(CURVET_RECORD_WANT_TOKEN);
     }
     if (const auto key = FindRecord(records, CURVET_RECORD_DEVICE_KEY); key && device_.rotate_key) {
       RETURN_IF_ERROR(suite_.CheckKey("message", *key));
       RETURN_IF_ERROR(CheckKeyIsFree(tx_, "message", *key));
       device_.next_public_key = *key;
-      accepted += CURVET_RECORD_DEVICE_KEY;
+      accepted.push_back(CURVET_RECORD_DEVICE_KEY);
     }
     if (const auto value = FindRecord(records, CURVET_RECORD_REPORT_KEY);
         value && device_.report_key.empty()) {
       RETURN_IF_ERROR(RegisterReportKey(*value));
-      accepted += CURVET_RECORD_REPORT_KEY;
+      accepted.push_back(CURVET_RECORD_REPORT_KEY);
     }
     if (!accepted.empty()) reply_ += Record(CURVET_RECORD_ACCEPTED, accepted);
     return absl::OkStatus();

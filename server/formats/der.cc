@@ -61,6 +61,7 @@ absl::StatusOr<Secret> DecryptPkcs8(const X509_SIG& encrypted, const Passphrase&
   RETURN_IF_ERROR(CheckPbkdf2Rounds(rounds, passphrase.limits));
 
   const Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> context(EVP_CIPHER_CTX_new());
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): SizeOf gives the length
   if (!context || !EVP_PBE_CipherInit(algorithm->algorithm, passphrase.text.data(),
                                       SizeOf(passphrase.text), algorithm->parameter, context.get(),
                                       /*en_de=*/0)) {
@@ -154,6 +155,7 @@ absl::StatusOr<Secret> WriteEncryptedPkcs8(const Key& key, std::string_view pass
   const Pkcs8 plain(pkey ? EVP_PKEY2PKCS8(pkey.get()) : nullptr);
   if (!plain) return OpenSslFailure();
   const Owned<X509_SIG, X509_SIG_free> encrypted(
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): SizeOf gives the length
       PKCS8_encrypt(NID_hmacWithSHA256, EVP_aes_256_cbc(), passphrase.data(), SizeOf(passphrase),
                     nullptr, kSaltSize, kExportRounds, plain.get()));
   Secret der = ToDer(i2d_X509_SIG, encrypted.get());

@@ -128,8 +128,7 @@ absl::StatusOr<Key> ReadJwk(const Json& jwk, Part part) {
     damaged |= !jwk.contains(name) || !value;
     return std::move(value).value_or("");
   };
-  const absl::Status fault =
-      Fault("is a JWK with a member that is missing, too long or not base64");
+  absl::Status fault = Fault("is a JWK with a member that is missing, too long or not base64");
 
   if (Text(jwk, "kty") == "RSA") {
     RsaParts parts{bytes("n"), bytes("e"),  bytes("d"),  bytes("p"),
@@ -174,6 +173,7 @@ absl::StatusOr<Secret> KeystorePassword(std::string_view passphrase) {
 
 absl::StatusOr<Secret> Pbkdf2(std::string_view password, std::string_view salt, uint64_t rounds) {
   Secret key(kDerivedSize, '\0');
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): SizeOf gives the length
   if (!PKCS5_PBKDF2_HMAC(password.data(), SizeOf(password), In(salt), SizeOf(salt),
                          static_cast<int>(rounds), EVP_sha256(), SizeOf(key), Out(key))) {
     return OpenSslFailure();

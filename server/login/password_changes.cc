@@ -29,7 +29,7 @@ absl::StatusOr<PasswordCredential> CredentialOf(Transaction& tx, std::string_vie
 // A disabled user's ticket is as good as none.
 absl::StatusOr<store::User> CheckMayReset(Transaction& tx, std::optional<store::User> user,
                                           std::string_view ticket_hash) {
-  const store::User holder = user && user->enabled ? *std::move(user) : store::User();
+  store::User holder = user && user->enabled ? *std::move(user) : store::User();
   RETURN_IF_ERROR(CheckTicket(tx, ticket_hash, kResetTicket, holder.id));
   return holder;
 }

@@ -133,8 +133,8 @@ absl::Status Enrollment::Insert(Transaction& tx, std::string_view flow, Browser&
 absl::StatusOr<Redeemed> Enrollment::Redeem(std::string_view code,
                                             std::string_view credential_id) const {
   if (code.empty()) return InvalidField("recovery_code", "is required");
-  const absl::Status invalid = Error(absl::StatusCode::kPermissionDenied, "RECOVERY_CODE_INVALID",
-                                     "the recovery code is unknown or used", "recovery_code");
+  absl::Status invalid = Error(absl::StatusCode::kPermissionDenied, "RECOVERY_CODE_INVALID",
+                               "the recovery code is unknown or used", "recovery_code");
   if (codes_ == PinCodes::kNone) return invalid;
   Redeemed redeemed;
   const auto spend = [&](Transaction& tx) -> absl::StatusOr<Browser> {

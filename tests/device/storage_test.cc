@@ -1,4 +1,6 @@
 // Flash, power cuts and the seed.
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include <set>

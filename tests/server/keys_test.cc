@@ -109,8 +109,8 @@ TEST_F(KeysTest, EditedSwappedAndMissingRowsAreRefused) {
       ("UPDATE keys SET name = 'x' WHERE name = 'key';"
        "UPDATE keys SET name = 'key' WHERE name = 'other'"),
       "UPDATE key_versions SET public_key = tag",
-      "UPDATE key_versions SET sealed = (SELECT sealed FROM key_versions WHERE version = 1 LIMIT "
-      "1)",
+      ("UPDATE key_versions SET sealed = "
+       "(SELECT sealed FROM key_versions WHERE version = 1 LIMIT 1)"),
       "DELETE FROM key_versions WHERE version = 2",
   };
   for (const char* edit : edits) {

@@ -4,7 +4,7 @@
 #include "curve9767/comb.h"
 
 void comb_append(void *cursor, const uint32_t *words, size_t count) {
-  uint32_t **next = cursor;
+  uint32_t **next = (uint32_t **)cursor;
   bytes_copy(*next, words, count * sizeof *words);
   *next += count;
 }
@@ -68,5 +68,5 @@ curvet_status curvet_curve9767_pin_stream_vartime(
 curvet_status curvet_curve9767_pin_vartime(curvet_curve9767_pinned_key *pinned,
                                            const uint8_t public_key[CURVET_CURVE9767_POINT_SIZE]) {
   uint32_t *cursor = pinned->opaque;
-  return curvet_curve9767_pin_stream_vartime(comb_append, &cursor, public_key, NULL);
+  return curvet_curve9767_pin_stream_vartime(comb_append, (void *)&cursor, public_key, NULL);
 }

@@ -34,7 +34,7 @@ static CURVET_NOINLINE void build_shared_table(affine table[ENTRIES], const affi
   uint32_t *cursor = (uint32_t *)table;
   affine_copy(&bases[0], a);
   comb_spread(bases, WIDTH, STEPS, progress);
-  comb_list_entries(comb_append, &cursor, bases, bases, WIDTH);
+  comb_list_entries(comb_append, (void *)&cursor, bases, bases, WIDTH);
   curvet_wipe(bases, sizeof bases);
 }
 

@@ -45,8 +45,9 @@ static curvet_status multiply(point *product, const uint8_t *secret, const uint8
   curvet_status status = CURVET_OK;
   if (table != NULL) {
     curvet_curve9767_point_mul_pinned(product, table, &k);
-  } else if ((status = curvet_curve9767_point_decode(product, peer)) == CURVET_OK) {
-    curvet_curve9767_point_mul_each(product, product, &k, 1, progress);
+  } else {
+    status = curvet_curve9767_point_decode(product, peer);
+    if (status == CURVET_OK) curvet_curve9767_point_mul_each(product, product, &k, 1, progress);
   }
   curvet_wipe(&k, sizeof k);
   progress_report(progress);
