@@ -1,8 +1,7 @@
 // Flash, power cuts and the seed.
-#include <algorithm>
-
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 
 #include "device/rig.h"
