@@ -101,7 +101,7 @@ TEST_P(Link, RefusesRepliesThatAreChangedOrCutShort) {
   for (const uint8_t type : {0x81, 0x82, 0x83, 0x84, 0x85}) {
     const size_t flow = type == 0x85 ? 0 : CURVET_WIRE_FLOW_ID_SIZE;
     for (int round = 0; round < 12; ++round) {
-      rig.deliver = [&](Reply reply) {
+      rig.deliver = [&random, type, flow, round](Reply reply) {
         Bytes& body = reply.body;
         if (reply.type == type && round % 2) body[flow + random.Below(body.size() - flow)] ^= 4;
         if (reply.type == type && round % 2 == 0)
