@@ -7,6 +7,7 @@ so the trees must be built first.
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -30,7 +31,7 @@ class Unit:
 
     @property
     def stamp(self) -> Path:
-        return self.object_file.with_suffix(".tidy")
+        return self.object_file.with_suffix(f".{self.source.parent.name}.{self.source.stem}.tidy")
 
     def is_known_clean(self) -> bool:
         inputs = (self.object_file, ROOT / ".clang-tidy")
@@ -39,14 +40,17 @@ class Unit:
         )
 
 
+def written_in(source: Path) -> list[Path]:
+    """The project's own files among those that are compiled as `source`."""
+    files = [source]
+    if source.match("unity_*.cxx"):
+        files = [Path(name) for name in re.findall(r'#include "(.+)"', source.read_text())]
+    return [f for f in files if f.suffix in (".c", ".cc") and not f.is_relative_to(ROOT / "build")]
+
+
 def units_of(tree: Path) -> list[Unit]:
     units = []
     for entry in json.loads((tree / "compile_commands.json").read_text()):
-        source = Path(entry["file"])
-        is_written = source.suffix in (".c", ".cc") and not source.is_relative_to(ROOT / "build")
-        # The fuzzer's targets are compiled only through files that CMake makes to include them.
-        if not is_written and not source.match("unity_*_targets_cxx.cxx"):
-            continue
         compiler, *words = shlex.split(entry["command"])
         flags = [word for word in words if word.startswith(("-I", "-D", "-std", "-m", "-ffree"))]
         flags += [
@@ -55,7 +59,8 @@ def units_of(tree: Path) -> list[Unit]:
             if word == "-isystem"
         ]
         flags += CROSS_FLAGS.get(Path(compiler).name, [])
-        units.append(Unit(source, flags, Path(entry["directory"], words[words.index("-o") + 1])))
+        object_file = Path(entry["directory"], words[words.index("-o") + 1])
+        units += [Unit(source, flags, object_file) for source in written_in(Path(entry["file"]))]
     return units
 
 

@@ -7,10 +7,7 @@ function(server_library name)
   endif()
   add_library(server_${name} STATIC ${library_SOURCES})
   target_link_libraries(server_${name} PUBLIC ${library_PUBLIC} PRIVATE ${library_PRIVATE})
-  # The builds that only tests use compile each library as one file, which takes a fraction of the
-  # time. So the private names in a library must differ.
-  set_target_properties(server_${name} PROPERTIES UNITY_BUILD ${CURVET_SANITIZE}
-                                                  UNITY_BUILD_BATCH_SIZE 0)
+  compile_as_one_file(server_${name})
 endfunction()
 
 add_subdirectory(base)

@@ -9,8 +9,9 @@ set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0 SKIP_
 server_library(program SOURCES maintenance.cc program.cc rotation.cc serve.cc
   PUBLIC server_access
   PRIVATE nlohmann_json::nlohmann_json server_command_line server_transport)
-set_source_files_properties(command_line.cc serve.cc PROPERTIES
-  COMPILE_DEFINITIONS CURVET_VERSION="${PROJECT_VERSION}")
+foreach(library server_command_line server_program)
+  target_compile_definitions(${library} PRIVATE CURVET_VERSION="${PROJECT_VERSION}")
+endforeach()
 
 add_executable(curvetd curvetd.cc)
 target_link_libraries(curvetd PRIVATE

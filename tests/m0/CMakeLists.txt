@@ -5,12 +5,12 @@ target_link_libraries(m0_machine PUBLIC curvet::core unicorn gmpxx gmp)
 
 # curvet_test_on_m0(NAME) runs a test program once more, with m0/back_end.h's RUN on the emulator.
 function(curvet_test_on_m0 name)
-  if(NOT CURVET_LIMB32 AND NOT CURVET_SANITIZE)
+  if(NOT is_repeat)
     curvet_test_again(${name} armv6m)
   endif()
 endfunction()
 
-if(CURVET_LIMB32 OR CURVET_SANITIZE)
+if(is_repeat)
   return()
 endif()
 

@@ -6,8 +6,7 @@ set_source_files_properties(model.cc PROPERTIES COMPILE_OPTIONS -O1)
 curvet_test_program(gls254_test EVERY_BACK_END
   SOURCES group_test.cc uniform_test.cc
   LIBRARIES gls254_model)
-# The other builds would each compile the Rust peers again.
-if(NOT CURVET_LIMB32 AND NOT CURVET_SANITIZE)
+if(NOT is_repeat)
   curvet_test_program(gls254_crrl_test EVERY_BACK_END NOT_QUICK
     SOURCES crrl_test.cc
     LIBRARIES gls254_model peers)
