@@ -1,13 +1,14 @@
 # shellcheck shell=bash
 # The suites of ./run test and the checks of ./run lint.
 
-SUITES="unit compatibility limb32 constant-time proof e2e postgres sdks packages deploy fuzz sanitizers"
+SUITES="unit compatibility limb32 aarch64 constant-time proof e2e postgres sdks packages deploy fuzz"
+SUITES+=" sanitizers"
 
 # Each test is in one of two tiers. The quick one is a part of unit, e2e and sdks, and needs only
 # what apt, npm and PyPI give on Debian 12. TIER is quick, rest, or all for both.
 TIER=all
 
-# run_tests [all | rest | SUITE...]
+# run_tests [all | rest | SUITE... | portability [PART...]]
 run_tests() {
   case $* in
     "") TIER=quick && set -- unit e2e sdks ;;
@@ -16,10 +17,28 @@ run_tests() {
   mkdir -p build
   local -x CURVET_SKIPS=$PWD/build/skips.txt # tests/support/{main.cc,skips.mjs} add to it.
   : >"$CURVET_SKIPS"
+  if [[ ${1:-} == portability ]]; then
+    test_portability "${@:2}"
+    return
+  fi
   run_steps test "$SUITES" "$@"
   [[ $TIER != quick ]] || say "That was the quick tier. './run test rest' runs the other tests."
   say "No test failed. Skipped: $(wc -l <"$CURVET_SKIPS")"
   sort "$CURVET_SKIPS" | uniq -c | sort -rn >&2
+}
+
+# sample COUNT "NAME..." prints that many of the names, and counts the others as skipped. The commit
+# chooses which, or CURVET_SEED does. With CURVET_LONG_TESTS it prints them all.
+sample() {
+  local seed=${CURVET_SEED:-$(git rev-parse HEAD 2>/dev/null)} name count=$1
+  for name in $2; do echo "$(sha256sum <<<"$seed $name") $name"; done | sort |
+    while read -r _ _ name; do
+      if [[ -n ${CURVET_LONG_TESTS:-} ]] || ((count-- > 0)); then
+        echo "$name"
+      else
+        echo "not in this commit's sample; set CURVET_LONG_TESTS=1" >>"$CURVET_SKIPS"
+      fi
+    done
 }
 
 # run_ctest DIR [CTEST_FLAG...]

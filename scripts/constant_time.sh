@@ -1,10 +1,11 @@
 # shellcheck shell=bash
 # The constant-time checks that docs/internals/constant-time.md describes.
 
-CONSTANT_TIME_BUILDS="gcc-O2 gcc-Os clang-O2 clang-Os gcc-Os-limb32 clang-O2-limb32
-  gcc-O2-armv6m gcc-Os-armv6m clang-Os-armv6m gcc-Os-armv8m.base gcc-O2-armv7m gcc-Os-armv7em
-  clang-Os-armv8m.main clang-Os-armv8.1m gcc-Os-armv7r gcc-Os-armv7a clang-Os-aarch64
-  emcc-O3-wasm32"
+# As the server, the firmware and the browser's modules are built. These are always checked.
+SHIPPED_BUILDS="gcc-O2 gcc-O2-armv6m gcc-Os-armv6m emcc-O3-wasm32"
+OTHER_HOST_BUILDS="gcc-Os clang-O2 clang-Os gcc-Os-limb32 clang-O2-limb32"
+OTHER_ARM_BUILDS="clang-Os-armv6m gcc-Os-armv8m.base gcc-O2-armv7m gcc-Os-armv7em
+  clang-Os-armv8m.main clang-Os-armv8.1m gcc-Os-armv7r gcc-Os-armv7a clang-Os-aarch64"
 
 # A processor of each ARM profile.
 declare -A ARM_FLAGS=(
@@ -146,8 +147,9 @@ check_constant_time() {
 }
 
 test_constant_time() {
-  local name
+  local name builds
+  builds="$SHIPPED_BUILDS $(sample 2 "$OTHER_HOST_BUILDS") $(sample 3 "$OTHER_ARM_BUILDS")"
   install_packages "${BUILD_PACKAGES[@]}" clang-19 emscripten gcc-arm-none-eabi \
     libnewlib-arm-none-eabi libunicorn-dev llvm-14 valgrind
-  for name in ${CURVET_BUILDS:-$CONSTANT_TIME_BUILDS}; do check_constant_time "$name"; done
+  for name in ${CURVET_BUILDS:-$builds}; do check_constant_time "$name"; done
 }

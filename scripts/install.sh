@@ -8,10 +8,12 @@ fail() {
   exit 2
 }
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
 # install_packages NAME... takes the names that Debian 12 and 13 share, and tries them wherever there
 # is apt.
 install_packages() {
-  local name missing=() as_root=()
+  local name missing=()
   for name in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] ||
       missing+=("$name")
@@ -20,13 +22,10 @@ install_packages() {
   if [[ -n ${CURVET_SKIP_INSTALL:-} ]]; then return 0; fi
   command -v apt-get >/dev/null || fail "packages are installed only with apt. Install your" \
     "system's equivalents of these, then run again with CURVET_SKIP_INSTALL=1: ${missing[*]}"
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
-    as_root=(sudo)
-  fi
+  ((EUID == 0)) || command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
   say "Installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
@@ -35,11 +34,10 @@ install_postgres() {
   if [[ -n ${POSTGRES_BIN:-}${CURVET_SKIP_INSTALL:-} ]]; then return 0; fi
   if compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then return 0; fi
   install_packages postgresql-common
-  local setting=/etc/postgresql-common/createcluster.d/curvet.conf as_root=()
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" install -D -m 644 /dev/stdin "$setting" <<<'create_main_cluster = false'
+  local setting=/etc/postgresql-common/createcluster.d/curvet.conf
+  as_root install -D -m 644 /dev/stdin "$setting" <<<'create_main_cluster = false'
   install_packages postgresql
-  "${as_root[@]}" rm "$setting"
+  as_root rm "$setting"
 }
 
 # install_from_conda "COMMAND..." PACKAGE... puts programs that Debian 12 lacks on PATH. The rest of

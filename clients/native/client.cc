@@ -47,9 +47,9 @@ Failure FailureOf(const grpc::Status& status, const std::string& address) {
   google::rpc::ErrorInfo info;
   google::rpc::RetryInfo retry;
   std::string message = status.error_message();
-  details.ParseFromString(status.error_details());
+  if (!details.ParseFromString(status.error_details())) details.Clear();
   for (const pb::Any& detail : details.details()) {
-    if (detail.Is<google::rpc::ErrorInfo>()) detail.UnpackTo(&info);
+    if (detail.Is<google::rpc::ErrorInfo>() && !detail.UnpackTo(&info)) info.Clear();
     if (detail.Is<google::rpc::RetryInfo>() && detail.UnpackTo(&retry)) {
       message += "; try again in " + std::to_string(retry.retry_delay().seconds()) + " s";
     }

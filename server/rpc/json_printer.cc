@@ -68,7 +68,7 @@ bool AppendField(std::string& json, const pb::Message& message, const Field* fie
 bool AppendMessage(std::string& json, const pb::Message& message) {
   const pb::Descriptor& type = *message.GetDescriptor();
   if (type.well_known_type() != pb::Descriptor::WELLKNOWNTYPE_UNSPECIFIED) {
-    const auto* time = pb::DynamicCastToGenerated<pb::Timestamp>(&message);
+    const auto* time = dynamic_cast<const pb::Timestamp*>(&message);
     if (time == nullptr || time->seconds() < TimeUtil::kTimestampMinSeconds ||
         time->seconds() > TimeUtil::kTimestampMaxSeconds) {
       return false;

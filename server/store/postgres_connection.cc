@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "base/byte_strings.h"
 #include "base/errors.h"
+#include "base/hex_or_base64.h"
 #include "store/postgres_url.h"
 
 namespace curvet::store {
@@ -103,7 +103,7 @@ class PostgresRow final : public Row {
   std::string String(int column) const override {
     if (IsNull(column)) return "";
     if (PQftype(result_, column) != kBytea) return UnescapeText(Text(column));
-    return absl::HexStringToBytes(Text(column) + 2);  // after "\x"
+    return DecodeHex(Text(column) + 2).value_or("");  // after "\x"
   }
 
  private:

@@ -93,6 +93,36 @@ TEST(ElligatorSwift, InvertsAsBip324) {
   }
 }
 
+// BIP-324's XSwiftECInv, by its formulas and not the core's.
+std::optional<mpz_class> ModelOfInvert(const mpz_class& x, const mpz_class& u, size_t which) {
+  const Curve& f = kSecp256k1;
+  const auto is_square = [&](const mpz_class& a) { return f.Power(f.Root(a), 2) == f.Reduce(a); };
+  mpz_class v = x, s;
+  if ((which & 2) == 0) {
+    if (f.HasX(f.Reduce(-x - u))) return std::nullopt;
+    s = f.Reduce(-f.YSquared(u) * f.Inverse(u * u + u * v + v * v));
+  } else {
+    s = f.Reduce(x - u);
+    const mpz_class r_squared = f.Reduce(-s * (4 * f.YSquared(u) + 3 * s * u * u));
+    if (!is_square(r_squared)) return std::nullopt;
+    v = f.Reduce((f.Root(r_squared) * f.Inverse(s) - u) * f.Inverse(2));
+  }
+  if (!is_square(s)) return std::nullopt;
+  const mpz_class c = f.Root(f.p - 3) * ((which & 1) != 0 ? 1 : -1);
+  const mpz_class t = f.Root(s) * (u * (1 + c) * f.Inverse(2) + v);
+  return f.Reduce((which & 5) == 0 || (which & 5) == 5 ? mpz_class(-t) : t);
+}
+
+TEST(ElligatorSwift, InvertsAsTheModel) {
+  Random random(4);
+  for (int i = 0; i < 64; i++) {
+    const mpz_class x = XOf(Decode(random.Take(kSize))), u = Uniform(random, 255);
+    for (size_t which = 0; which < kCases; which++) {
+      ASSERT_EQ(Invert(x, u, which), ModelOfInvert(x, u, which)) << "case " << which;
+    }
+  }
+}
+
 // From an independent model in Python, for where the published vectors are absent.
 TEST(ElligatorSwift, ExchangesAsTheModel) {
   const Bytes key(32, 1), ours(kSize, 2), theirs(kSize, 3);

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "absl/strings/escaping.h"
+#include "base/hex_or_base64.h"
 #include "programs/maintenance.h"
 #include "server/deployment.h"
 #include "store/cache.h"
@@ -64,8 +65,8 @@ TEST(Keyring, WritesWithItsNewestVersionAndReadsOlderOnes) {
 
 // Follows docs/internals/formats.md with libsodium alone, so that the stored format cannot drift.
 TEST(Keyring, WritesFormatOne) {
-  const std::string header = absl::HexStringToBytes("0100000001");
-  const std::string row = absl::HexStringToBytes(
+  const std::string header = *DecodeHex("0100000001");
+  const std::string row = *DecodeHex(
       "0000000174"
       "000000080000000000000102");
   uint8_t keys[2][32];
@@ -231,7 +232,7 @@ TEST_F(StoreTest, KeepsItsRealm) {
 }
 
 TEST_F(StoreTest, ReadsAMasterKeyAsToolsSaveIt) {
-  const std::string key = absl::HexStringToBytes("00fbff" + std::string(58, 'e'));
+  const std::string key = *DecodeHex("00fbff" + std::string(58, 'e'));
   const std::string hex = absl::BytesToHexString(key);
   std::string utf16 = "\xFF\xFE";
   for (const char c : hex + "\r\n") utf16 += {c, '\0'};
