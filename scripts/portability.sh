@@ -52,6 +52,7 @@ make_system() {
   sources | as_root tar --create --null --files-from=- --transform='s,^,curvet/,S' |
     as_root tar --extract -C "$root"
   as_root chroot "$root" sh -ec "update-ca-certificates; useradd --create-home newcomer
+    echo 127.0.0.1 localhost >/etc/hosts
     chown -R newcomer: /curvet; echo 'newcomer ALL=NOPASSWD: ALL' >/etc/sudoers.d/newcomer" >&2
 }
 
@@ -60,7 +61,7 @@ make_system() {
 in_system() {
   local start=$SECONDS authorities=/etc/ssl/certs/ca-certificates.crt
   # shellcheck disable=SC2016
-  as_root unshare --mount --pid --fork sh -ec '
+  as_root unshare --mount --pid --uts --fork sh -ec 'hostname localhost
     mount --bind "$0" "$0"; mount -t proc proc "$0/proc"
     mount --rbind /dev "$0/dev"; mount --rbind /sys "$0/sys"
     chroot --userspec=newcomer:newcomer "$0" "$@"' "build/systems/$1" \

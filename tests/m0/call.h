@@ -1,6 +1,7 @@
 // Calls the core's functions on the emulated Cortex-M0+ with the host's objects as arguments.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <type_traits>
 #include <vector>

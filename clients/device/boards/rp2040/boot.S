@@ -4,6 +4,7 @@
 .syntax unified
 .thumb
 .section .boot, "ax", %progbits
+.balign 4
 
   movs r2, #0
   ldrh r0, [r2, #0x14] /* the ROM's table of functions */
