@@ -7,7 +7,8 @@ STACK_SIZE = 3072;
 SECTIONS {
   .text : {
     KEEP(*(.vectors))
-    *(.text .text.* .rodata .rodata.*)
+    *(SORT_BY_ALIGNMENT(.text*)) /* which leaves the least padding */
+    *(SORT_BY_ALIGNMENT(.rodata*))
     . = ALIGN(4);
   } > FLASH
 
