@@ -121,6 +121,8 @@ test_postgres() {
   build_browser
   install_python_tools
   install_postgres
+  install_packages libc-ares2 libevent-2.1-7 # PgBouncer's
+  unpack_package pgbouncer pgbouncer
   say "Running the server's tests on PostgreSQL"
   local cluster
   cluster=$(tests/support/postgres.sh create)

@@ -23,7 +23,8 @@ test_aarch64() {
   say "Testing the core on AArch64, under qemu-user"
   configure_for_aarch64 build/aarch64/core "${TEST_PACKAGES[*]/pari-gp/}" -DCURVET_TESTS=ON
   compile build/aarch64/core unit_tests
-  run_ctest build/aarch64/core
+  # The device library is for smaller processors, and its test takes minutes under emulation.
+  run_ctest build/aarch64/core --exclude-regex '^device_test$'
 }
 
 portability_aarch64_server() {
@@ -87,7 +88,8 @@ portability_current_grpc() {
   as_root "$(command -v micromamba)" create -y -q -p "$root/opt/grpc" --relocate-prefix /opt/grpc \
     -c conda-forge libgrpc >&2
   as_root rm -f "$root/curvet/build/CMakeCache.txt"
-  in_system trixie CMAKE_PREFIX_PATH=/opt/grpc CXXFLAGS=-DNDEBUG LDFLAGS=-L/opt/grpc/lib ./run test
+  in_system trixie CMAKE_PREFIX_PATH=/opt/grpc CXXFLAGS=-DNDEBUG \
+    LDFLAGS="-L/opt/grpc/lib -Wl,-rpath,/opt/grpc/lib" ./run test
 }
 
 # test_portability [PART...]

@@ -7,3 +7,5 @@ endif()
 curvet_test_program(research_test EVERY_BACK_END NOT_QUICK
   SOURCES ${sources} ../support/rsa_key.cc
   LIBRARIES curvet::research circl ${rust_peers} OpenSSL::Crypto gmpxx gmp)
+# CTIDH's and SIDH's headers instantiate one template with different macros.
+set_target_properties(research_test PROPERTIES UNITY_BUILD OFF)

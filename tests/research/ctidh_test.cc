@@ -157,21 +157,21 @@ TEST(CtidhToy, KeysOfALongerBatchAreUniform) {
   EXPECT_TRUE(ClassesLookUniform(samples, kKeys));
 }
 
-size_t field_products;
+size_t products;
 field_binary* real_mul;
 
 // The number of products in each of `runs` actions, in rising order.
 std::vector<size_t> WorkOfActions(Instance& instance, const ctidh_private_key& key, size_t runs) {
   field_binary*& mul = instance.c.field.kernels.mul;
   real_mul = std::exchange(mul, [](limb* r, const limb* a, const limb* b, const prime_field* f) {
-    field_products++;
+    products++;
     real_mul(r, a, b, f);
   });
   std::vector<size_t> work(runs);
   for (size_t& count : work) {
-    field_products = 0;
+    products = 0;
     instance.Act(0, key);
-    count = field_products;
+    count = products;
   }
   mul = real_mul;
   std::ranges::sort(work);

@@ -21,9 +21,9 @@ mpz_class PowerMod(mpz_class x, const mpz_class& exponent, const mpz_class& m) {
 }
 
 // A ring modulo p, with GMP's own way into and out of its residues.
-class ResidueModel {
+class Model {
  public:
-  ResidueModel(const mpz_class& p, size_t bits, rns_reduction reduction) : bits_(bits) {
+  Model(const mpz_class& p, size_t bits, rns_reduction reduction) : bits_(bits) {
     modulus m;
     const integer value = ToCore(p);
     curvet_modulus_init(&m, &value, bits, BitLength(p) - 1);
@@ -116,7 +116,7 @@ class Rns : public testing::TestWithParam<std::tuple<size_t, rns_reduction>> {
 };
 
 TEST_P(Rns, ChannelsAreDistinctPrimesThatCoverTheStatedRange) {
-  const ResidueModel model(Coprime(Power(bits_) - 1), bits_, reduction_);
+  const Model model(Coprime(Power(bits_) - 1), bits_, reduction_);
   mpz_class next = Power(RNS_CHANNEL_BITS) - RNS_GAP_LIMIT;
   for (size_t k = model.rns().channels; k-- > 0;) {
     const mpz_class m = model.rns().m[k];
@@ -136,7 +136,7 @@ TEST_P(Rns, MultipliesAsGmpDoesUpToTheBounds) {
   const mpz_class limit = Power(bits_ + RNS_EXCESS_BITS);
   for (const mpz_class& p : {Coprime(Power(bits_) - 1), Coprime(Power(bits_ - 1) + 999),
                              Coprime(Uniform(random_, bits_)), mpz_class(3)}) {
-    ResidueModel model(p, bits_, reduction_);
+    Model model(p, bits_, reduction_);
     const mpz_class r = reduction_ == RNS_DIRECT ? 1 : model.base(0);
     std::vector<mpz_class> values = {
         0, 1, p - 1, p, Power(bits_) - 1, limit - 1, (limit - 1) / p * p};
