@@ -6,7 +6,7 @@ SERVICE_PACKAGES=(
   libabsl-dev libboost-dev libbotan-2-dev libcli11-dev libgrpc++-dev libgrpc-dev
   libpq-dev libprotobuf-dev libsecp256k1-dev libsodium-dev libsqlite3-dev libssl-dev
   libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler
-  protobuf-compiler-grpc
+  protobuf-compiler-grpc zlib1g-dev
 )
 TEST_PACKAGES=(
   libargon2-dev libgmock-dev libgmp-dev libgtest-dev libsodium-dev libssl-dev libunicorn-dev

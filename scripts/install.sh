@@ -36,8 +36,23 @@ install_postgres() {
   install_packages postgresql-common
   local setting=/etc/postgresql-common/createcluster.d/curvet.conf
   as_root install -D -m 644 /dev/stdin "$setting" <<<'create_main_cluster = false'
-  install_packages postgresql
-  as_root rm "$setting"
+  (
+    trap 'as_root rm "$setting"' EXIT
+    install_packages postgresql
+  )
+}
+
+# unpack_package NAME COMMAND puts a Debian package's programs on PATH, unless that one is there.
+# Installing the package would start a server.
+unpack_package() {
+  local dir=$PWD/build/tools/$1
+  export PATH=$dir/usr/bin:$dir/usr/sbin:$PATH
+  if command -v "$2" >/dev/null; then return; fi
+  command -v apt-get >/dev/null || fail "this needs the programs of $1 on PATH"
+  say "Unpacking $1 in build/tools"
+  mkdir -p "$dir"
+  (cd "$dir" && apt-get download -qq "$1" && dpkg-deb -x "$1"_*.deb .) ||
+    fail "could not fetch $1; try again after apt-get update"
 }
 
 # install_from_conda "COMMAND..." PACKAGE... puts programs that Debian 12 lacks on PATH. The rest of

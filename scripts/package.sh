@@ -74,18 +74,6 @@ test_packages() {
   run_e2e build/bin tests/packages/*.test.mjs
 }
 
-# Unpacks Debian's package, since installing it would start a server.
-install_prometheus() {
-  local dir=$PWD/build/tools/prometheus
-  export PATH=$dir/usr/bin:$PATH
-  if command -v prometheus >/dev/null && command -v promtool >/dev/null; then return; fi
-  command -v apt-get >/dev/null || fail "this needs prometheus and promtool on PATH"
-  say "Unpacking prometheus in build/tools"
-  mkdir -p "$dir"
-  (cd "$dir" && apt-get download -qq prometheus && dpkg-deb -x prometheus_*.deb .) ||
-    fail "could not fetch prometheus; try again after apt-get update"
-}
-
 install_kubernetes() {
   if command -v kube-apiserver >/dev/null; then return; fi
   install_from_conda "kube-apiserver kubectl etcd" kubernetes-server=1.34 kubernetes-client=1.34 etcd
@@ -96,7 +84,7 @@ test_deploy() {
   install_kubernetes
   install_postgres
   install_packages systemd
-  install_prometheus
+  unpack_package prometheus promtool
   install_python_tools
   say "Checking deploy/"
   run_e2e build/bin tests/deploy/*.test.mjs

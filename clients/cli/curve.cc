@@ -31,7 +31,7 @@ v1::HashToCurveRequest RequestFor(const HashOptions& options, std::string messag
 Exit Hash(const Context& context, const HashOptions& options) {
   auto response = context.client.Call<v1::HashToCurveResponse>(
       "CurveService/HashToCurve", RequestFor(options, ReadInput(options.file)));
-  Print(context, response, Encode(response.point(), options.encoding));
+  PrintValue(context, response, Encode(response.point(), options.encoding));
   return Exit::kOk;
 }
 
@@ -58,7 +58,7 @@ Exit HashLines(const Context& context, const HashOptions& options) {
     }
     text += Encode(result.response().point(), options.encoding);
   }
-  Print(context, all, text);
+  PrintValue(context, all, text);
   return Exit::kOk;
 }
 
@@ -90,7 +90,7 @@ Exit EncodeUniform(const Context& context, const UniformOptions& options) {
   request.set_point(ReadValueFile(options.file));
   auto response =
       context.client.Call<v1::EncodeUniformResponse>("CurveService/EncodeUniform", request);
-  Print(context, response, Encode(response.encoded(), options.encoding));
+  PrintValue(context, response, Encode(response.encoded(), options.encoding));
   return Exit::kOk;
 }
 
@@ -100,7 +100,7 @@ Exit DecodeUniform(const Context& context, const UniformOptions& options) {
   request.set_encoded(ReadValueFile(options.file));
   auto response =
       context.client.Call<v1::DecodeUniformResponse>("CurveService/DecodeUniform", request);
-  Print(context, response, Encode(response.point(), options.encoding));
+  PrintValue(context, response, Encode(response.point(), options.encoding));
   return Exit::kOk;
 }
 

@@ -5,6 +5,7 @@
 #include <google/protobuf/util/json_util.h>
 #include <termios.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <csignal>
@@ -14,6 +15,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "base/hex_or_base64.h"
 #include "base/json_options.h"
@@ -141,15 +143,41 @@ void WriteOutput(const std::string& path, std::string_view bytes, bool is_secret
   }
 }
 
+std::string Harmless(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    utf8proc_int32_t c = 0;
+    const auto size =
+        utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &c);
+    const bool turns_text = c == 0x61c || c == 0x200e || c == 0x200f ||
+                            (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    if (size < 1) {
+      absl::StrAppendFormat(&shown, "\\x%02x", static_cast<uint8_t>(text[0]));
+    } else if (turns_text ||
+               (utf8proc_category(c) == UTF8PROC_CATEGORY_CC && c != '\n' && c != '\t')) {
+      absl::StrAppendFormat(&shown, "\\u%04x", c);
+    } else {
+      shown += text.substr(0, size);
+    }
+    text.remove_prefix(std::max<int>(size, 1));
+  }
+  return shown;
+}
+
 void Print(const Context& context, const google::protobuf::Message& message,
            std::string_view text) {
-  WriteOutput("-", context.json ? JsonOf(message) + "\n" : std::string(text));
+  PrintValue(context, message, Harmless(text));
+}
+
+void PrintValue(const Context& context, const google::protobuf::Message& message,
+                std::string_view value) {
+  WriteOutput("-", context.json ? JsonOf(message) + "\n" : std::string(value));
 }
 
 void WriteValue(const Context& context, const google::protobuf::Message& message,
                 const std::string& path, std::string_view text) {
   if (path != "-") WriteOutput(path, text);
-  Print(context, message, path == "-" ? text : "");
+  PrintValue(context, message, path == "-" ? text : "");
 }
 
 Exit PrintVerdict(const Context& context, const google::protobuf::Message& message, bool valid,

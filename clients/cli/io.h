@@ -46,6 +46,12 @@ void WriteOutput(const std::string& path, std::string_view bytes, bool is_secret
 
 // Prints `message` if --json was given, and `text` if not.
 void Print(const Context& context, const google::protobuf::Message& message, std::string_view text);
+// The same for bytes that must come out as they are. Print passes its text through Harmless.
+void PrintValue(const Context& context, const google::protobuf::Message& message,
+                std::string_view value);
+
+// With escapes in place of what a terminal would obey: controls, and marks that reorder text.
+std::string Harmless(std::string_view text);
 
 // Prints as above if `path` is "-". Otherwise `text` goes there, and only JSON is printed.
 void WriteValue(const Context& context, const google::protobuf::Message& message,

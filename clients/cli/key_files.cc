@@ -44,7 +44,7 @@ Exit ExportPrivate(const Context& context, const Options& options) {
   auto response =
       context.client.Call<v1::ExportPrivateKeyResponse>("KeyService/ExportPrivateKey", request);
   if (options.out != "-") WriteOutput(options.out, response.private_key(), /*is_secret=*/true);
-  Print(context, response, options.out == "-" ? response.private_key() : "");
+  PrintValue(context, response, options.out == "-" ? response.private_key() : "");
   return Exit::kOk;
 }
 

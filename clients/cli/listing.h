@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "command.h"
+#include "io.h"
 #include "native.h"
 
 namespace curvet::cli {
@@ -24,9 +25,10 @@ Response AllPages(const Context& context, const std::string& method, Request req
 }
 
 // Rows of equal length, with their columns aligned.
-inline std::string Table(const std::vector<std::vector<std::string>>& rows) {
+inline std::string Table(std::vector<std::vector<std::string>> rows) {
   std::vector<size_t> widths(rows.empty() ? 0 : rows.front().size());
-  for (const auto& row : rows) {
+  for (auto& row : rows) {
+    for (std::string& cell : row) cell = Harmless(cell);
     for (size_t i = 0; i < row.size(); i++) widths[i] = std::max(widths[i], row[i].size());
   }
   std::string table;

@@ -148,7 +148,8 @@ Exit Main(int argc, char** argv, bool& json) {
 }
 
 Exit Report(const Failure& failure, bool json) {
-  std::fprintf(stderr, "error: %s (%s)\n", failure.what(), failure.reason.c_str());
+  std::fprintf(stderr, "error: %s (%s)\n", Harmless(failure.what()).c_str(),
+               failure.reason.c_str());
   if (json) std::puts(JsonError(failure).c_str());
   return failure.does_not_verify ? Exit::kDoesNotVerify : Exit::kError;
 }

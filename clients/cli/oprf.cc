@@ -129,7 +129,7 @@ Exit Evaluate(const Context& context, const Options& options) {
   const auto print = [&] {
     std::string text;
     for (const std::string& output : all.outputs()) text += Encode(output, options.encoding);
-    Print(context, all, text);
+    PrintValue(context, all, text);
   };
   try {
     EvaluateInto(all, context, options);

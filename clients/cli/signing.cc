@@ -136,7 +136,7 @@ Exit Agree(const Context& context, const Options& options) {
       "AgreementService/DeriveSharedSecret", request);
   const std::string secret = Encode(response.shared_secret(), options.encoding);
   if (options.out == "-") {
-    Print(context, response, secret);
+    PrintValue(context, response, secret);
     return Exit::kOk;
   }
   WriteOutput(options.out, secret, /*is_secret=*/true);

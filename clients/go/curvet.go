@@ -65,6 +65,7 @@ func Dial(config Config, options ...grpc.DialOption) (*grpc.ClientConn, error) {
 		// Gives up on a silent connection in time to retry. The server allows a ping every 5 s.
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 5 * time.Second}),
 		grpc.WithDisableServiceConfig(), // DNS must not add a retry policy.
+		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig":[{"round_robin":{}}]}`),
 	}
 	loopback := host == "localhost" || net.ParseIP(host).IsLoopback()
 	if scheme == "grpc" || (scheme == "" && config.TLS == nil && loopback) {

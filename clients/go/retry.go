@@ -50,7 +50,9 @@ func (m method) mayRetry(e *Error) bool {
 	if e.Reason == "RATE_LIMITED" || e.Reason == "QUEUE_FULL" { // The server did nothing.
 		return true
 	}
-	return e.Code == codes.Unavailable && (m.requestID != nil || pureAction.MatchString(m.action))
+	// gRPC cancels a call that reaches a server just as it stops.
+	lost := e.Code == codes.Unavailable || e.Code == codes.Canceled
+	return lost && (m.requestID != nil || pureAction.MatchString(m.action))
 }
 
 // withRequestID leaves the caller's message as it is, since they may send it again on purpose.

@@ -40,8 +40,7 @@ class AccessService {
   void Register(Host& host) {
     host.Rpc("AdminService/CreateToken", kSlow, this, &AccessService::CreateToken);
     host.Rpc("AdminService/ListTokens", kSlow, this, &AccessService::ListTokens);
-    // Not behind key generation, with which a leaked token could hold up its own revocation.
-    host.Rpc("AdminService/RevokeToken", kQuick, this, &AccessService::RevokeToken);
+    host.Rpc("AdminService/RevokeToken", kUrgent, this, &AccessService::RevokeToken);
     host.Rpc("AdminService/ListAuditEntries", kSlow, this, &AccessService::ListAuditEntries);
   }
 

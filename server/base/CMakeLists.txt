@@ -8,7 +8,7 @@ target_include_directories(server_text PUBLIC ..)
 
 server_library(base
   SOURCES alarms.cc byte_strings.cc errors.cc ip_address.cc log.cc metrics.cc periodic.cc process.cc
-          settings.cc
+          processors.cc settings.cc turn.cc
   PUBLIC absl::status curvet::core server_text
   PRIVATE absl::time PkgConfig::sodium PkgConfig::utf8proc prometheus-cpp::core)
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "absl/strings/numbers.h"
+
 namespace curvet {
 namespace {
 
@@ -52,10 +54,31 @@ bool IpAddress::IsLoopback() const {
 
 bool IpAddress::IsUnspecified() const { return bytes_ == kV4Zero || *this == IpAddress(); }
 
-IpAddress IpAddress::Network() const {
-  IpAddress network = *this;
-  if (!IsV4()) std::fill(network.bytes_.begin() + 8, network.bytes_.end(), 0);
-  return network;
+IpAddress IpAddress::Prefix(int bits) const {
+  IpAddress prefix = *this;
+  for (uint8_t& byte : prefix.bytes_) {
+    byte &= 0xff00 >> std::clamp(bits, 0, 8);
+    bits -= 8;
+  }
+  return prefix;
+}
+
+size_t IpAddress::Hash() const {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(bytes_.data()), bytes_.size()});
+}
+
+std::optional<IpRange> IpRange::Parse(std::string_view text) {
+  const size_t slash = text.find('/');
+  const std::optional<IpAddress> first = IpAddress::Parse(text.substr(0, slash));
+  if (!first) return std::nullopt;
+  if (slash == std::string_view::npos) return IpRange{*first, 128};
+  int bits = 0;
+  if (!absl::SimpleAtoi(std::string(text.substr(slash + 1)), &bits) || bits < 1 || bits > 128)
+    return std::nullopt;
+  const IpRange range{*first, text.find(':') == std::string_view::npos ? 96 + bits : bits};
+  if (range.bits > 128 || !range.Contains(*first)) return std::nullopt;
+  return range;
 }
 
 std::string IpAddress::WithPort(uint16_t port) const {

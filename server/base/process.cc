@@ -33,13 +33,13 @@ bool MayLockMoreThan(size_t limit) {
 
 }  // namespace
 
-void SetProcessLimits() {
-  RaiseLimit(RLIMIT_NOFILE);
+uint64_t SetProcessLimits() {
   // A core dump would hold the keys. Linux ignores the limit when it pipes dumps to a program.
   constexpr rlimit kNone = {0, 0};
   setrlimit(RLIMIT_CORE, &kNone);
   prctl(PR_SET_DUMPABLE, 0);
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size fails a write, as a full disk does
+  return RaiseLimit(RLIMIT_NOFILE);
 }
 
 // Keys pass through stacks, request buffers and libraries' own allocations, so locking only those

@@ -48,7 +48,8 @@ Setting Number(const char* key, uint32_t& value, const char* help, uint32_t leas
             if (number < least || number > most) {
               return absl::InvalidArgumentError(
                   "must be a whole number from " + std::to_string(least) + " to " +
-                  std::to_string(most) + (units.size() > 1 ? ", or a size such as 16KiB" : ""));
+                  std::to_string(most) +
+                  (units.size() > 1 ? ", or a size in KiB, MiB or GiB that is under 2GiB" : ""));
             }
             value = number;
             return absl::OkStatus();
@@ -65,6 +66,31 @@ Setting Duration(const char* key, std::chrono::seconds& value, const char* help)
     return absl::OkStatus();
   };
   return {key, Kind::kDuration, help, std::to_string(value.count()) + "s", set, false, &value};
+}
+
+Setting DurationOr(const char* key, std::chrono::seconds& value, const char* help, const char* word,
+                   std::chrono::seconds special) {
+  Setting setting = Duration(key, value, help);
+  if (value == special) setting.initial = word;
+  setting.set = [=, &value, set = setting.set](std::string_view text) {
+    if (text == word || (text == "0s" && special.count() == 0)) {
+      value = special;
+    } else if (const absl::Status status = set(text); !status.ok()) {
+      return absl::InvalidArgumentError(std::string(status.message()) + ", or " + word);
+    }
+    return absl::OkStatus();
+  };
+  return setting;
+}
+
+Setting Retention(const char* key, std::chrono::seconds& value, const char* help) {
+  Setting setting = DurationOr(key, value, help, "never", kForEver);
+  setting.set = [set = setting.set](std::string_view text) {
+    const bool has_unit = text.ends_with('d') || text.ends_with('h') || text.ends_with('s');
+    if ((has_unit || text == "never") && set(text).ok()) return absl::OkStatus();
+    return absl::InvalidArgumentError("must be days or hours, such as 90d or 12h, or never");
+  };
+  return setting;
 }
 
 Setting List(const char* key, std::vector<std::string>& value, const char* help,

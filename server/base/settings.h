@@ -34,6 +34,8 @@ using Settings = std::vector<Setting>;
 
 Settings operator+(Settings first, const Settings& second);
 
+inline constexpr std::chrono::seconds kForEver = std::chrono::seconds::max();
+
 namespace setting {
 
 // gRPC takes its limits as `int`.
@@ -45,6 +47,12 @@ Setting Path(const char* key, std::string& value, const char* help);
 Setting Number(const char* key, uint32_t& value, const char* help, uint32_t least = 1,
                uint32_t most = kLargest);
 Setting Duration(const char* key, std::chrono::seconds& value, const char* help);
+// The same, and `word` stands for `special`, which no duration can be.
+Setting DurationOr(const char* key, std::chrono::seconds& value, const char* help, const char* word,
+                   std::chrono::seconds special);
+// How long to keep something, or "never" to delete it. "90" or "6m" would delete far too soon, if
+// days or months were meant, so those units are refused.
+Setting Retention(const char* key, std::chrono::seconds& value, const char* help);
 // `clean` checks an item, and may bring it to its normal form.
 Setting List(const char* key, std::vector<std::string>& value, const char* help,
              absl::Status (*clean)(std::string& item));

@@ -11,12 +11,12 @@ class CurveService {
   CurveService(const Limits& limits, uint32_t dst_bytes) : limits_(limits), dst_bytes_(dst_bytes) {}
 
   void Register(Host& host) {
-    const auto add = [&](const std::string& method, auto handler) {
-      host.Rpc("CurveService/" + method, kQuick, this, handler);
+    const auto add = [&](const std::string& method, auto handler, Policy policy = kQuick) {
+      host.Rpc("CurveService/" + method, policy, this, handler);
     };
     add("ListSuites", &CurveService::ListSuites);
     add("HashToCurve", &CurveService::HashToCurve);
-    add("BatchHashToCurve", &CurveService::BatchHashToCurve);
+    add("BatchHashToCurve", &CurveService::BatchHashToCurve, kBatch);
     add("EncodeUniform", &CurveService::EncodeUniform);
     add("DecodeUniform", &CurveService::DecodeUniform);
   }
@@ -54,11 +54,10 @@ class CurveService {
   }
 
   absl::StatusOr<v1::BatchHashToCurveResponse> BatchHashToCurve(
-      const Caller& caller, const v1::BatchHashToCurveRequest& request,
-      const Cancellation& cancellation) const {
+      const Caller& caller, const v1::BatchHashToCurveRequest& request) const {
     v1::BatchHashToCurveResponse response;
     for (const v1::HashToCurveRequest& item : request.requests()) {
-      RETURN_IF_ERROR(CheckNotCancelled(cancellation));
+      RETURN_IF_ERROR(BeforeLongWork());
       SetResult(response.add_results(), HashToCurve(caller, item));
     }
     return response;

@@ -29,6 +29,14 @@ absl::StatusOr<Device> Require(Transaction& tx, std::string_view id) {
   return *std::move(device);
 }
 
+// Two devices with one key were cloned, or were given the same seed.
+absl::Status KeyInUse(std::string_view field, std::string_view claimant_id,
+                      std::string_view owner_id) {
+  LogWarning("refused a device key that is in use", {{"device", claimant_id}, {"owner", owner_id}});
+  return Error(absl::StatusCode::kAlreadyExists, "PUBLIC_KEY_IN_USE",
+               std::string(field) + " already belongs to a device", field);
+}
+
 // Runs `change` on the device and saves it, with an audit entry.
 absl::StatusOr<Device> Update(store::Store& store, const Caller& caller, std::string_view id,
                               const char* action,
@@ -38,7 +46,7 @@ absl::StatusOr<Device> Update(store::Store& store, const Caller& caller, std::st
     ASSIGN_OR_RETURN(device, Require(tx, id));
     RETURN_IF_ERROR(change(tx, device));
     tx.Audit({std::string(caller.id()), action, device.id, ""});
-    return rows::SaveDevice(tx, device);
+    return rows::SaveDevices(tx, {&device, 1});
   }));
   return device;
 }
@@ -49,32 +57,44 @@ absl::StatusOr<Enrolled> Enroll(store::Store& store, const Caller& caller, const
                                 std::span<const Enrollment> devices) {
   RETURN_IF_ERROR(CheckRealm(store));
   if (devices.empty()) return InvalidField("devices", "is required");
+  std::vector<std::string_view> ids, public_keys;
+  store::Scope scope = store::Scope::Nothing();
   for (size_t i = 0; i < devices.size(); ++i) {
+    ids.push_back(devices[i].id);
+    public_keys.push_back(devices[i].public_key);
+    scope = scope + store::Scope::Device(ids[i]) + store::Scope::DeviceKey(public_keys[i]);
     RETURN_IF_ERROR(CheckId(ItemField(i, "id"), devices[i].id));
     RETURN_IF_ERROR(suite.CheckKey(ItemField(i, "public_key"), devices[i].public_key));
   }
   Enrolled enrolled;
-  RETURN_IF_ERROR(store.Write(store::Scope::Everything(), [&](Transaction& tx) -> absl::Status {
+  RETURN_IF_ERROR(store.Write(scope, [&](Transaction& tx) -> absl::Status {
     ASSIGN_OR_RETURN(const std::vector<ServerKey> keys, ReadServerKeys(tx, suite));
-    enrolled = {keys.back(), 0};
+    ASSIGN_OR_RETURN(auto by_id, rows::FindDevices(tx, ids));
+    ASSIGN_OR_RETURN(auto by_key, rows::FindDevicesByKeys(tx, public_keys));
+    std::vector<Device> added;
+    std::vector<rows::KeyClaim> claims;
     for (size_t i = 0; i < devices.size(); ++i) {
       const auto [id, public_key] = devices[i];
-      ASSIGN_OR_RETURN(const std::optional<Device> existing, rows::FindDevice(tx, id));
-      if (existing) {
-        if (existing->public_key == public_key && existing->suite == suite.name &&
-            existing->revoke_time == store::kNever) {
+      // A factory may have given it the server's key long before its batch is enrolled.
+      const auto [entry, is_new] = by_id.emplace(
+          id, NewDevice(tx, id, NewSubject(), public_key, suite, keys.front().version));
+      const Device& device = entry->second;
+      if (!is_new) {
+        if (device.public_key == public_key && device.suite == suite.name &&
+            device.revoke_time == store::kNever)
           continue;
-        }
         return DeviceExists(ItemField(i, "id"));
       }
-      RETURN_IF_ERROR(CheckKeyIsFree(tx, ItemField(i, "public_key"), public_key, id));
-      // A factory may have given it the server's key long before its batch is enrolled.
-      RETURN_IF_ERROR(rows::SaveDevice(
-          tx, NewDevice(tx, id, NewSubject(), public_key, suite, keys.front().version)));
-      tx.Audit({std::string(caller.id()), "device.enroll", std::string(id), ""});
-      ++enrolled.added;
+      if (const auto [owner, is_free] = by_key.emplace(public_key, device); !is_free) {
+        return KeyInUse(ItemField(i, "public_key"), id, owner->second.id);
+      }
+      tx.Audit({std::string(caller.id()), "device.enroll", device.id, ""});
+      added.push_back(device);
+      claims.push_back({public_key, id});
     }
-    return absl::OkStatus();
+    enrolled = {keys.back(), static_cast<uint32_t>(added.size())};
+    RETURN_IF_ERROR(rows::SaveDevices(tx, added));
+    return rows::ClaimKeys(tx, claims);
   }));
   return enrolled;
 }
@@ -135,12 +155,7 @@ absl::Status CheckId(std::string_view field, std::string_view id) {
 absl::Status CheckKeyIsFree(Transaction& tx, std::string_view field, std::string_view public_key,
                             std::string_view claimant_id) {
   ASSIGN_OR_RETURN(const std::optional<Device> owner, rows::FindDeviceByKey(tx, public_key));
-  if (!owner) return absl::OkStatus();
-  // Two devices with one key were cloned, or were given the same seed.
-  LogWarning("refused a device key that is in use",
-             {{"device", claimant_id}, {"owner", owner->id}});
-  return Error(absl::StatusCode::kAlreadyExists, "PUBLIC_KEY_IN_USE",
-               std::string(field) + " already belongs to a device", field);
+  return owner ? KeyInUse(field, claimant_id, owner->id) : absl::OkStatus();
 }
 
 absl::Status CheckAllowed(const Transaction& tx, const Device& device) {

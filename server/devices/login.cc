@@ -72,31 +72,109 @@ struct Noise {
   curvet_noise state{};
 };
 
-// One message from a device and its answer, in the transaction that spends the flow.
-class Login::Turn {
- public:
-  using Handler = absl::Status (Turn::*)(store::FieldReader& flow, std::string_view message);
-
-  static absl::StatusOr<Step> Run(const Login& login, std::string_view kind,
-                                  std::string_view flow_id, std::string_view message,
-                                  Handler handler) {
-    return login.store_.WriteValue(
-        store::Scope::Everything(), [&](Transaction& tx) -> absl::StatusOr<Step> {
-          ASSIGN_OR_RETURN(const Secret flow, store::SpendFlow(tx, kind, flow_id));
-          Turn turn(login, tx);
-          absl::StatusOr<Step> step = turn.Answer(flow, message, handler);
-          if (!step.ok()) RETURN_IF_ERROR(turn.RecordFailure(ReasonOf(step.status())));
-          return step;
-        });
+// A device's message, decrypted before the write so that its scope can be known.
+struct Login::Opened {
+  absl::Status Open(std::string_view state, bool is_handshake, std::string_view message) {
+    store::FieldReader flow(state);
+    ASSIGN_OR_RETURN(suite, Suite::Named(flow.Bytes()));
+    const std::string_view saved = flow.Bytes();
+    if (saved.size() != CURVET_NOISE_SAVED_SIZE ||
+        curvet_noise_load(&noise.state, suite.core, In(saved)) != CURVET_OK) {
+      return ChannelClosed();  // by a later version of the server
+    }
+    std::string plain(message.size(), '\0');
+    if (is_handshake) {
+      server_key_version = flow.Int();
+      key.resize(CURVET_SUITE_KEY_SIZE);
+      RETURN_IF_ERROR(Explain(curvet_noise_read_third(Out(key), Out(plain), &noise.state,
+                                                      In(message), message.size())));
+      records = plain.substr(0, message.size() - CURVET_NOISE_THIRD_OVERHEAD);
+      return absl::OkStatus();
+    }
+    device_id = flow.Bytes();
+    subject = flow.Bytes();
+    logins = flow.Int();
+    decrypted =
+        Explain(curvet_noise_decrypt(Out(plain), &noise.state, In(message), message.size()));
+    if (decrypted.ok()) records = plain.substr(0, message.size() - CURVET_NOISE_CHANNEL_OVERHEAD);
+    return absl::OkStatus();
   }
 
-  absl::Status FinishHandshake(store::FieldReader& flow, std::string_view message) {
-    std::string key(CURVET_SUITE_KEY_SIZE, '\0'), records(message.size(), '\0');
-    RETURN_IF_ERROR(Explain(curvet_noise_read_third(Out(key), Out(records), &noise_.state,
-                                                    In(message), message.size())));
-    records.resize(message.size() - CURVET_NOISE_THIRD_OVERHEAD);
-    ASSIGN_OR_RETURN(std::optional<Device> found, rows::FindDeviceByKey(tx_, key));
-    if (!found || found->suite != suite_.name || found->report_key == key) return DeviceUnknown();
+  // The device, and each key that it logs in with or offers.
+  store::Scope scope() const {
+    store::Scope all = store::Scope::Nothing();
+    if (device_id.empty()) return all;
+    all = store::Scope::Device(device_id);
+    if (!key.empty()) all = all + store::Scope::DeviceKey(key);
+    if (!curvet_wire_check_records(In(records), records.size())) return all;
+    if (const auto next = FindRecord(records, CURVET_RECORD_DEVICE_KEY))
+      all = all + store::Scope::DeviceKey(*next);
+    if (const auto value = FindRecord(records, CURVET_RECORD_REPORT_KEY)) {
+      all = all + store::Scope::DeviceKey(value->substr(0, CURVET_CURVE9767_POINT_SIZE));
+    }
+    return all;
+  }
+
+  Suite suite{};
+  Noise noise;
+  std::string records;
+  std::string device_id;
+
+  // Of a handshake.
+  std::string key;
+  int64_t server_key_version = 0;
+
+  // Of a channel. A message that does not decrypt is recorded as its device's failure.
+  std::string subject;
+  int64_t logins = 0;
+  absl::Status decrypted;
+};
+
+// One message from a device and its answer, in the transaction that spends the flow.
+class Login::Answerer {
+ public:
+  static absl::StatusOr<Step> Run(const Login& login, std::string_view kind,
+                                  std::string_view flow_id, std::string_view message) {
+    const bool is_handshake = kind == kHandshakeFlow;
+    Opened opened;
+    absl::Status refusal;
+    RETURN_IF_ERROR(login.store_.Read([&](Transaction& tx) -> absl::Status {
+      ASSIGN_OR_RETURN(const Secret state, store::ReadFlow(tx, kind, flow_id));
+      refusal = opened.Open(state, is_handshake, message);
+      if (!refusal.ok() || !is_handshake) return absl::OkStatus();
+      ASSIGN_OR_RETURN(const std::optional<Device> owner, rows::FindDeviceByKey(tx, opened.key));
+      if (owner) opened.device_id = owner->id;
+      return absl::OkStatus();
+    }));
+    const auto answer = [&](Transaction& tx) -> absl::StatusOr<Step> {
+      tx.sql.ReadAhead([&] {
+        rows::FindDevice(tx, opened.device_id).IgnoreError();
+        LoginTokens::ReadAhead(tx);
+        if (is_handshake && refusal.ok()) ReadServerKeys(tx, opened.suite).IgnoreError();
+      });
+      RETURN_IF_ERROR(store::SpendFlow(tx, kind, flow_id));
+      RETURN_IF_ERROR(refusal);
+      Answerer turn(login, tx, opened);
+      absl::StatusOr<Step> step = turn.Answer(is_handshake);
+      if (!step.ok()) RETURN_IF_ERROR(turn.RecordFailure(ReasonOf(step.status())));
+      return step;
+    };
+    return login.store_.WriteValue(opened.scope() + store::Scope::Flow(flow_id), answer);
+  }
+
+ private:
+  Answerer(const Login& login, Transaction& tx, const Opened& opened)
+      : login_(login), tx_(tx), opened_(opened), suite_(opened.suite) {
+    noise_.state = opened.noise.state;
+  }
+
+  absl::Status FinishHandshake() {
+    const std::string& key = opened_.key;
+    ASSIGN_OR_RETURN(std::optional<Device> found, rows::FindDevice(tx_, opened_.device_id));
+    if (!found || found->suite != suite_.name || found->report_key == key ||
+        (key != found->public_key && key != found->next_public_key)) {
+      return DeviceUnknown();
+    }
     device_ = stored_ = *std::move(found);
     RETURN_IF_ERROR(CheckAllowed(tx_, device_));
 
@@ -107,7 +185,7 @@ class Login::Turn {
     }
     device_.expire_time = store::kNever;
     device_.last_login_time = tx_.now();
-    device_.server_key_version = flow.Int();
+    device_.server_key_version = opened_.server_key_version;
     ++device_.logins;
 
     RETURN_IF_ERROR(AddToken());
@@ -117,37 +195,24 @@ class Login::Turn {
     }
     if (device_.rotate_key) reply_ += Record(CURVET_RECORD_WANT_DEVICE_KEY);
     if (device_.report_key.empty()) reply_ += Record(CURVET_RECORD_WANT_REPORT_KEY);
-    return Obey(records);
+    return Obey(opened_.records);
   }
 
-  absl::Status ContinueChannel(store::FieldReader& flow, std::string_view message) {
-    ASSIGN_OR_RETURN(std::optional<Device> found, rows::FindDevice(tx_, flow.Bytes()));
-    if (!found || found->subject != flow.Bytes()) return DeviceUnknown();
+  absl::Status ContinueChannel() {
+    ASSIGN_OR_RETURN(std::optional<Device> found, rows::FindDevice(tx_, opened_.device_id));
+    if (!found || found->subject != opened_.subject) return DeviceUnknown();
     // A bridge that held back a new key from an older channel could otherwise lock the device out.
-    if (found->logins != flow.Int() || tx_.now() - found->last_login_time > kLongestChannel) {
+    if (found->logins != opened_.logins || tx_.now() - found->last_login_time > kLongestChannel) {
       return ChannelClosed();
     }
     device_ = stored_ = *std::move(found);
-    std::string records(message.size(), '\0');
-    RETURN_IF_ERROR(
-        Explain(curvet_noise_decrypt(Out(records), &noise_.state, In(message), message.size())));
-    records.resize(message.size() - CURVET_NOISE_CHANNEL_OVERHEAD);
+    RETURN_IF_ERROR(opened_.decrypted);
     RETURN_IF_ERROR(CheckAllowed(tx_, device_));
-    return Obey(records);
+    return Obey(opened_.records);
   }
 
- private:
-  Turn(const Login& login, Transaction& tx) : login_(login), tx_(tx) {}
-
-  absl::StatusOr<Step> Answer(std::string_view state, std::string_view message, Handler handler) {
-    store::FieldReader flow(state);
-    ASSIGN_OR_RETURN(suite_, Suite::Named(flow.Bytes()));
-    const std::string_view saved = flow.Bytes();
-    if (saved.size() != CURVET_NOISE_SAVED_SIZE ||
-        curvet_noise_load(&noise_.state, suite_.core, In(saved)) != CURVET_OK) {
-      return ChannelClosed();  // by a later version of the server
-    }
-    RETURN_IF_ERROR((this->*handler)(flow, message));
+  absl::StatusOr<Step> Answer(bool is_handshake) {
+    RETURN_IF_ERROR(is_handshake ? FinishHandshake() : ContinueChannel());
 
     Step step{"", std::string(reply_.size() + CURVET_NOISE_CHANNEL_OVERHEAD, '\0')};
     if (step.message.size() > CURVET_WIRE_MAX_MESSAGE_SIZE) {
@@ -157,7 +222,7 @@ class Login::Turn {
     }
     RETURN_IF_ERROR(
         Explain(curvet_noise_encrypt(Out(step.message), &noise_.state, In(reply_), reply_.size())));
-    RETURN_IF_ERROR(rows::SaveDevice(tx_, device_));
+    RETURN_IF_ERROR(rows::SaveDevice(tx_, device_, stored_));
     const Secret next =
         store::Encode({suite_.name, noise_.Save(), device_.id, device_.subject, device_.logins});
     ASSIGN_OR_RETURN(step.flow_id,
@@ -171,7 +236,7 @@ class Login::Turn {
     if (stored_.id.empty() || reason.empty()) return absl::OkStatus();
     stored_.last_failure_time = tx_.now();
     stored_.last_failure_reason = reason;
-    RETURN_IF_ERROR(rows::SaveDevice(tx_, stored_));
+    RETURN_IF_ERROR(rows::SaveDevices(tx_, {&stored_, 1}));
     return tx_.Keep();
   }
 
@@ -232,7 +297,8 @@ class Login::Turn {
 
   const Login& login_;
   Transaction& tx_;
-  Suite suite_{};
+  const Opened& opened_;
+  const Suite& suite_;
   Noise noise_;
   Device stored_;                     // as it was found; no ID until then
   Device device_;                     // with this turn's changes
@@ -278,11 +344,11 @@ absl::StatusOr<Step> Login::Start(const Suite& suite, std::string_view server_ke
 }
 
 absl::StatusOr<Step> Login::Finish(std::string_view flow_id, std::string_view message) const {
-  return Turn::Run(*this, kHandshakeFlow, flow_id, message, &Turn::FinishHandshake);
+  return Answerer::Run(*this, kHandshakeFlow, flow_id, message);
 }
 
 absl::StatusOr<Step> Login::Exchange(std::string_view flow_id, std::string_view message) const {
-  return Turn::Run(*this, kChannelFlow, flow_id, message, &Turn::ContinueChannel);
+  return Answerer::Run(*this, kChannelFlow, flow_id, message);
 }
 
 }  // namespace curvet::devices

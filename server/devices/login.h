@@ -30,7 +30,8 @@ class Login {
   absl::StatusOr<Step> Exchange(std::string_view flow_id, std::string_view message) const;
 
  private:
-  class Turn;
+  struct Opened;
+  class Answerer;
 
   store::Store& store_;
   const Sessions& sessions_;

@@ -9,7 +9,10 @@ namespace {
 
 absl::StatusOr<bool> ConfirmDevice(store::Transaction& tx, const Caller& caller,
                                    const std::string& id) {
-  return ConfirmRow(tx, id, rows::FindDevice(tx, id), rows::SaveDevice,
+  const auto save = [](store::Transaction& in, const rows::Device& device) {
+    return rows::SaveDevices(in, {&device, 1});
+  };
+  return ConfirmRow(tx, id, rows::FindDevice(tx, id), save,
                     {std::string(caller.id()), "device.confirm", id, ""});
 }
 

@@ -143,13 +143,26 @@ absl::StatusOr<PairingAnswer> Pairing::Start(const Suite& suite, const PairingOf
 
 absl::StatusOr<std::string> Pairing::Finish(std::string_view flow_id, std::string_view tag) const {
   const std::string finish_hash = Blake2b(store::Encode({flow_id, tag}));
-  return store_.WriteValue(
-      store::Scope::Everything(), [&](Transaction& tx) -> absl::StatusOr<std::string> {
-        ASSIGN_OR_RETURN(const auto repeated, rows::FindUsedPairingSlot(tx, finish_hash));
-        if (repeated) return std::string(repeated->secret);
-        ASSIGN_OR_RETURN(const Secret flow, store::SpendFlow(tx, kFlow, flow_id));
-        return Judge(tx, flow, tag, finish_hash);
-      });
+  absl::StatusOr<Secret> state;
+  const auto find = [&](Transaction& tx) -> absl::StatusOr<store::Scope> {
+    state = store::ReadFlow(tx, kFlow, flow_id);
+    if (!state.ok()) return store::Scope::Nothing();
+    store::FieldReader flow(*state);
+    ASSIGN_OR_RETURN(const auto slot, rows::FindPairingSlot(tx, flow.Bytes()));
+    const std::string_view subject = flow.Bytes();
+    const bool is_its_slot = slot && slot->subject == subject;
+    for (int tags = 0; tags < 2; tags++) flow.Bytes();
+    // A flow for no slot takes as many locks.
+    return store::Scope::Flow(flow_id) + store::Scope::DeviceKey(flow.Bytes()) +
+           store::Scope::Device(is_its_slot ? slot->device_id : flow_id);
+  };
+  return store_.WriteValue(find, [&](Transaction& tx) -> absl::StatusOr<std::string> {
+    ASSIGN_OR_RETURN(const auto repeated, rows::FindUsedPairingSlot(tx, finish_hash));
+    if (repeated) return std::string(repeated->secret);
+    RETURN_IF_ERROR(state.status());
+    RETURN_IF_ERROR(store::SpendFlow(tx, kFlow, flow_id));
+    return Judge(tx, *state, tag, finish_hash);
+  });
 }
 
 absl::StatusOr<std::string> Pairing::Judge(Transaction& tx, std::string_view state,

@@ -33,7 +33,7 @@ absl::Status ReportMemory::WriteHistory(size_t keep) {
   device_.report_counters = counters_.EncodeRecent();
   device_.has_report_history = true;
   if (history == stored_history_) return absl::OkStatus();
-  return rows::SaveReportHistory(tx_, device_.report_key, history);
+  return rows::SaveReportHistory(tx_, device_, history);
 }
 
 }  // namespace curvet::devices

@@ -64,24 +64,46 @@ absl::Status StatusOf(CounterSet::Verdict verdict) {
                "the report is too old for the server to tell whether it was accepted before");
 }
 
-// Sets the results of the reports at `indexes`, which are all signed by `key`.
-absl::Status Judge(std::vector<ReportResult>& results, store::Transaction& tx, std::string_view key,
+// Sets the results of the reports at `indexes`, which are all signed by the device's report key.
+// Leaves saving the device to the caller.
+absl::Status Judge(std::vector<ReportResult>& results, store::Transaction& tx, rows::Device& device,
                    std::span<const size_t> indexes,
                    std::span<const absl::StatusOr<Report>> parsed) {
-  ASSIGN_OR_RETURN(std::optional<rows::Device> device, rows::FindDeviceByKey(tx, key));
-  const absl::Status allowed =
-      device && device->report_key == key ? CheckAllowed(tx, *device) : DeviceUnknown();
-  if (!allowed.ok()) {
-    for (const size_t i : indexes) results[i] = {allowed, std::nullopt};
-    return absl::OkStatus();
-  }
-  ReportMemory memory(tx, *device);
+  ReportMemory memory(tx, device);
   for (const size_t i : indexes) {
     ASSIGN_OR_RETURN(const CounterSet::Verdict verdict, memory.Insert(parsed[i]->counter));
-    results[i] = {StatusOf(verdict), Report{device->id, parsed[i]->counter, parsed[i]->payload}};
+    results[i] = {StatusOf(verdict), Report{device.id, parsed[i]->counter, parsed[i]->payload}};
   }
-  RETURN_IF_ERROR(memory.Save());
-  return rows::SaveDevice(tx, *device);
+  return memory.Save();
+}
+
+using ByKey = std::map<std::string_view, std::vector<size_t>>;  // the indexes of each key's reports
+
+// Judges the reports of these devices, in one write.
+absl::Status JudgeDevices(std::vector<ReportResult>& results, store::Store& store,
+                          std::span<const std::string_view> ids, const ByKey& by_key,
+                          std::span<const absl::StatusOr<Report>> parsed) {
+  store::Scope scope = store::Scope::Nothing();
+  for (const std::string_view id : ids) scope = scope + store::Scope::Device(id);
+  std::vector<ReportResult> judged;
+  RETURN_IF_ERROR(store.Write(scope, [&](store::Transaction& tx) -> absl::Status {
+    judged = results;
+    ASSIGN_OR_RETURN(auto devices, rows::FindDevices(tx, ids));
+    std::vector<rows::Device> changed;
+    for (auto& [id, device] : devices) {
+      const auto signed_by_it = by_key.find(device.report_key);
+      if (signed_by_it == by_key.end()) continue;
+      if (const absl::Status allowed = CheckAllowed(tx, device); !allowed.ok()) {
+        for (const size_t i : signed_by_it->second) judged[i].status = allowed;
+        continue;
+      }
+      RETURN_IF_ERROR(Judge(judged, tx, device, signed_by_it->second, parsed));
+      changed.push_back(std::move(device));
+    }
+    return rows::SaveDevices(tx, changed);
+  }));
+  results = std::move(judged);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -92,19 +114,27 @@ absl::StatusOr<std::vector<ReportResult>> VerifyReports(store::Store& store,
   std::vector<absl::StatusOr<Report>> parsed;
   for (const std::string_view report : reports) parsed.push_back(Parse(report));
   CheckSignatures(parsed, reports, store.realm());
-  std::map<std::string_view, std::vector<size_t>> by_key;
+  ByKey by_key;
   std::vector<ReportResult> results(reports.size());
   for (size_t i = 0; i < reports.size(); ++i) {
-    results[i].status = parsed[i].status();
+    results[i].status = parsed[i].ok() ? DeviceUnknown() : parsed[i].status();
     if (parsed[i].ok()) by_key[KeyOf(reports[i])].push_back(i);
   }
-  RETURN_IF_ERROR(
-      store.Write(store::Scope::Everything(), [&](store::Transaction& tx) -> absl::Status {
-        for (const auto& [key, indexes] : by_key) {
-          RETURN_IF_ERROR(Judge(results, tx, key, indexes, parsed));
-        }
-        return absl::OkStatus();
-      }));
+  std::vector<std::string_view> keys;
+  for (const auto& [key, indexes] : by_key) keys.push_back(key);
+  // A key that changes hands before the write counts as unknown.
+  ASSIGN_OR_RETURN(const auto owners, store.ReadValue([&](store::Transaction& tx) {
+    return rows::FindDevicesByKeys(tx, keys);
+  }));
+  std::vector<std::string_view> ids;
+  for (const auto& [key, owner] : owners) {
+    if (owner.report_key == key) ids.push_back(owner.id);
+  }
+  for (size_t first = 0; first < ids.size(); first += store::Scope::kMostNames) {
+    const auto part =
+        std::span(ids).subspan(first, std::min(ids.size() - first, store::Scope::kMostNames));
+    RETURN_IF_ERROR(JudgeDevices(results, store, part, by_key, parsed));
+  }
   return results;
 }
 

@@ -1,5 +1,11 @@
 #include "devices/rows.h"
 
+#include <array>
+#include <deque>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "base/errors.h"
 
 // In the order of the table, and of Select.
@@ -25,6 +31,10 @@ Secret TaggedFields(const Device& d) {
   return fields;
 }
 
+std::array<std::string_view, 3> KeysOf(const Device& d) {
+  return {d.public_key, d.next_public_key, d.report_key};
+}
+
 Secret HistoryFields(std::string_view report_key, std::string_view counters) {
   return Encode({"report_histories", report_key, counters});
 }
@@ -37,24 +47,6 @@ absl::StatusOr<std::vector<Device>> Select(Transaction& tx, const char* sql, Par
                   row.Time(15),  row.String(16), row.Flag(18)};
   };
   return SelectTagged(tx, sql, params, 17, parse, TaggedFields);
-}
-
-// A key that is still listed under an expired device passes to its new owner. No scope names a key,
-// so a write that gives a device a new one must be of everything.
-absl::Status IndexKeys(Transaction& tx, const Device& d) {
-  RETURN_IF_ERROR(tx.Execute(
-      Scope::Device(d.id),
-      "DELETE FROM device_public_keys WHERE device_id = $1 AND public_key NOT IN ($2, $3, $4)",
-      {d.id, Blob{d.public_key}, Blob{d.next_public_key}, Blob{d.report_key}}));
-  for (const std::string* key : {&d.public_key, &d.next_public_key, &d.report_key}) {
-    if (key->empty()) continue;
-    RETURN_IF_ERROR(tx.Execute(
-        Scope::Device(d.id),
-        "INSERT INTO device_public_keys (public_key, device_id) VALUES ($1, $2) ON CONFLICT "
-        "(public_key) DO UPDATE SET device_id = $2 WHERE device_public_keys.device_id <> $2",
-        {Blob{*key}, d.id}));
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -77,27 +69,92 @@ absl::StatusOr<std::optional<Device>> FindDeviceByKey(Transaction& tx,
   return std::move(found[0]);
 }
 
+absl::StatusOr<std::map<std::string, Device>> FindDevices(Transaction& tx,
+                                                          std::span<const std::string_view> ids) {
+  ASSIGN_OR_RETURN(const std::vector<Device> found,
+                   SelectIn(tx, SELECT_DEVICES "id IN", {tx.now()},
+                            std::vector<Param>(ids.begin(), ids.end()), Select));
+  std::map<std::string, Device> by_id;
+  for (const Device& device : found) by_id.emplace(device.id, device);
+  return by_id;
+}
+
+absl::StatusOr<std::map<std::string, Device>> FindDevicesByKeys(
+    Transaction& tx, std::span<const std::string_view> public_keys) {
+  std::vector<Param> keys;
+  for (const std::string_view key : public_keys) keys.emplace_back(Blob{key});
+  ASSIGN_OR_RETURN(
+      const std::vector<Device> found,
+      SelectIn(tx,
+               "SELECT " DEVICE_COLUMNS " FROM devices JOIN (SELECT public_key AS listed, "
+               "device_id FROM device_public_keys) AS k ON id = device_id "
+               "WHERE (expire_time IS NULL OR expire_time > $1) AND listed IN",
+               {tx.now()}, keys, Select));
+  std::map<std::string, Device> by_key;
+  for (const Device& device : found) {
+    for (const std::string_view key : KeysOf(device)) {
+      if (!key.empty()) by_key.emplace(key, device);
+    }
+  }
+  return by_key;
+}
+
 absl::StatusOr<std::vector<Device>> ListDevices(Transaction& tx, std::string_view after_id,
                                                 int64_t limit) {
   return Select(tx, SELECT_DEVICES "id > $2 ORDER BY id LIMIT $3", {tx.now(), after_id, limit});
 }
 
-absl::Status SaveDevice(Transaction& tx, const Device& d) {
-  RETURN_IF_ERROR(tx.Execute(
+absl::Status SaveDevices(Transaction& tx, std::span<const Device> devices) {
+  static const std::string update = [] {
+    const auto set = [](std::string* out, absl::string_view column) {
+      absl::StrAppend(out, column, " = excluded.", column);
+    };
+    const std::vector<absl::string_view> columns = absl::StrSplit(DEVICE_COLUMNS, ", ");
+    return " ON CONFLICT (id) DO UPDATE SET " +
+           absl::StrJoin(columns.begin() + 1, columns.end(), ", ", set);
+  }();
+  Scope needs = Scope::Nothing();
+  std::deque<std::string> tags;
+  std::vector<Param> values;
+  for (const Device& d : devices) {
+    needs = needs + Scope::Device(d.id);
+    values.insert(
+        values.end(),
+        {d.id, d.subject, d.suite, Blob{d.public_key}, Blob{d.next_public_key}, Blob{d.report_key},
+         Blob{d.report_counters}, int64_t{d.rotate_key}, d.server_key_version, d.logins, d.epoch,
+         d.create_time, d.expire_time, d.revoke_time, d.last_login_time, d.last_failure_time,
+         d.last_failure_reason, Blob{tags.emplace_back(tx.keyring.Tag(TaggedFields(d)))},
+         int64_t{d.has_report_history}});
+  }
+  return tx.ExecuteForAll(needs, "INSERT INTO devices (" DEVICE_COLUMNS ") VALUES ", update, values,
+                          19);
+}
+
+// A key that is still listed under an expired device passes to its new owner.
+absl::Status ClaimKeys(Transaction& tx, std::span<const KeyClaim> claims) {
+  Scope needs = Scope::Nothing();
+  std::vector<Param> values;
+  for (const auto& [public_key, device_id] : claims) {
+    needs = needs + Scope::DeviceKey(public_key) + Scope::Device(device_id);
+    values.insert(values.end(), {Blob{public_key}, device_id});
+  }
+  return tx.ExecuteForAll(needs, "INSERT INTO device_public_keys (public_key, device_id) VALUES ",
+                          " ON CONFLICT (public_key) DO UPDATE SET device_id = excluded.device_id",
+                          values, 2);
+}
+
+absl::Status SaveDevice(Transaction& tx, const Device& d, const Device& stored) {
+  RETURN_IF_ERROR(SaveDevices(tx, {&d, 1}));
+  if (KeysOf(d) == KeysOf(stored)) return absl::OkStatus();
+  std::vector<KeyClaim> claims;
+  for (const std::string_view key : KeysOf(d)) {
+    if (!key.empty() && std::ranges::count(KeysOf(stored), key) == 0) claims.push_back({key, d.id});
+  }
+  RETURN_IF_ERROR(ClaimKeys(tx, claims));
+  return tx.Execute(
       Scope::Device(d.id),
-      "INSERT INTO devices (" DEVICE_COLUMNS
-      ") VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, "
-      "$11, $12, $13, $14, $15, $16, $17, $18, $19) ON CONFLICT (id) DO UPDATE SET subject = $2, "
-      "suite = $3, public_key = $4, next_public_key = $5, report_key = $6, report_counters = $7, "
-      "rotate_key = $8, server_key_version = $9, logins = $10, epoch = $11, create_time = $12, "
-      "expire_time = $13, revoke_time = $14, last_login_time = $15, last_failure_time = $16, "
-      "last_failure_reason = $17, tag = $18, has_report_history = $19",
-      {d.id, d.subject, d.suite, Blob{d.public_key}, Blob{d.next_public_key}, Blob{d.report_key},
-       Blob{d.report_counters}, int64_t{d.rotate_key}, d.server_key_version, d.logins, d.epoch,
-       d.create_time, d.expire_time, d.revoke_time, d.last_login_time, d.last_failure_time,
-       d.last_failure_reason, Blob{tx.keyring.Tag(TaggedFields(d))},
-       int64_t{d.has_report_history}}));
-  return IndexKeys(tx, d);
+      "DELETE FROM device_public_keys WHERE device_id = $1 AND public_key NOT IN ($2, $3, $4)",
+      {d.id, Blob{d.public_key}, Blob{d.next_public_key}, Blob{d.report_key}});
 }
 
 absl::Status DeleteDevice(Transaction& tx, std::string_view id) {
@@ -112,13 +169,13 @@ absl::StatusOr<std::optional<std::string>> FindReportHistory(Transaction& tx,
       [&](const std::string& counters) { return HistoryFields(report_key, counters); }));
 }
 
-absl::Status SaveReportHistory(Transaction& tx, std::string_view report_key,
-                               std::string_view counters) {
-  return tx.sql.Execute(
-      "INSERT INTO report_histories (report_key, counters, tag) VALUES ($1, $2, $3) "
-      "ON CONFLICT (report_key) DO UPDATE SET counters = $2, tag = $3",
-      {Blob{report_key}, Blob{counters},
-       Blob{tx.keyring.Tag(HistoryFields(report_key, counters))}});
+absl::Status SaveReportHistory(Transaction& tx, const Device& owner, std::string_view counters) {
+  const std::string_view report_key = owner.report_key;
+  return tx.Execute(Scope::Device(owner.id),
+                    "INSERT INTO report_histories (report_key, counters, tag) VALUES ($1, $2, $3) "
+                    "ON CONFLICT (report_key) DO UPDATE SET counters = $2, tag = $3",
+                    {Blob{report_key}, Blob{counters},
+                     Blob{tx.keyring.Tag(HistoryFields(report_key, counters))}});
 }
 
 absl::StatusOr<std::map<int64_t, int64_t>> CountDevicesByServerKey(Transaction& tx,
@@ -171,7 +228,8 @@ absl::StatusOr<std::optional<PairingSlot>> FindUsedPairingSlot(Transaction& tx,
 }
 
 absl::Status SavePairingSlot(Transaction& tx, const PairingSlot& s) {
-  return tx.sql.Execute(
+  return tx.Execute(
+      Scope::Device(s.device_id),
       "INSERT INTO pairing_slots (slot, device_id, subject, suite, guesses, finish_hash, epoch, "
       "expire_time, sealed, maker) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) "
       "ON CONFLICT (slot) DO UPDATE SET device_id = $2, subject = $3, suite = $4, guesses = $5, "

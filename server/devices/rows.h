@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,19 +39,33 @@ absl::StatusOr<std::optional<Device>> FindDevice(Transaction& tx, std::string_vi
 // By any of its three keys.
 absl::StatusOr<std::optional<Device>> FindDeviceByKey(Transaction& tx, std::string_view public_key);
 
+// Those that exist, by ID and by key.
+absl::StatusOr<std::map<std::string, Device>> FindDevices(Transaction& tx,
+                                                          std::span<const std::string_view> ids);
+absl::StatusOr<std::map<std::string, Device>> FindDevicesByKeys(
+    Transaction& tx, std::span<const std::string_view> public_keys);
+
 absl::StatusOr<std::vector<Device>> ListDevices(Transaction& tx, std::string_view after_id,
                                                 int64_t limit);
 
-// Inserts or replaces. No other device may have any of its keys.
-absl::Status SaveDevice(Transaction& tx, const Device& device);
+// Inserts or replaces. No other device may have any of its keys. It needs the scope of each key
+// that `stored` lacks.
+absl::Status SaveDevice(Transaction& tx, const Device& device, const Device& stored = {});
+
+// The same for many, in two steps. The first is enough if no key has changed.
+struct KeyClaim {
+  std::string_view public_key;
+  std::string_view device_id;
+};
+absl::Status SaveDevices(Transaction& tx, std::span<const Device> devices);
+absl::Status ClaimKeys(Transaction& tx, std::span<const KeyClaim> claims);
 
 absl::Status DeleteDevice(Transaction& tx, std::string_view id);
 
 // The older counters of a report key, as CounterSet encodes them. They outlive its device.
 absl::StatusOr<std::optional<std::string>> FindReportHistory(Transaction& tx,
                                                              std::string_view report_key);
-absl::Status SaveReportHistory(Transaction& tx, std::string_view report_key,
-                               std::string_view counters);
+absl::Status SaveReportHistory(Transaction& tx, const Device& owner, std::string_view counters);
 
 // How many unrevoked devices have each `server_key_version`.
 absl::StatusOr<std::map<int64_t, int64_t>> CountDevicesByServerKey(Transaction& tx,

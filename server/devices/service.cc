@@ -71,9 +71,9 @@ class DeviceService {
     };
     add("EnrollDevices", kSlow, &DeviceService::EnrollDevices);
     add("CreatePairingCode", kSlow, &DeviceService::CreatePairingCode);
-    add("GetDevice", kQuick, &DeviceService::GetDevice);
+    add("GetDevice", kWaitsForDisk, &DeviceService::GetDevice);
     add("ListDevices", kSlow, &DeviceService::ListDevices);
-    add("RevokeDevice", kSlow, &DeviceService::RevokeDevice);
+    add("RevokeDevice", kUrgent, &DeviceService::RevokeDevice);
     add("DeleteDevice", kSlow, &DeviceService::DeleteDevice);
     add("RotateDeviceKey", kSlow, &DeviceService::RotateDeviceKey);
     add("ListServerKeys", kSlow, &DeviceService::ListServerKeys);

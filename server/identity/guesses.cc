@@ -8,6 +8,7 @@
 namespace curvet {
 namespace {
 
+constexpr std::string_view kClientTokenPrefix = "cvk_";
 constexpr absl::Duration kLockedInterval = absl::Hours(24);
 // A transaction's time is that of its start, so it may find a later one stored with no clock wrong.
 constexpr absl::Duration kClockSlack = absl::Minutes(5);
@@ -39,6 +40,21 @@ rows::BucketId Guesses::SharedBucket(std::string_view username) const {
 
 rows::BucketId Guesses::ClientBucket(std::string_view user_id, std::string_view token_hash) const {
   return {Blake2b(store::Encode({"client bucket", token_hash}), key_), store::Scope::User(user_id)};
+}
+
+std::string Guesses::ClientToken(std::string_view username, std::string_view secret) const {
+  constexpr size_t kTagSize = 8;
+  secret = secret.substr(0, kClientSecretSize);
+  const std::string tag = Blake2b(store::Encode({"known client", username, secret}), key_);
+  return std::string(kClientTokenPrefix) + Base64Url(std::string(secret) + tag.substr(0, kTagSize));
+}
+
+bool Guesses::MadeClientToken(std::string_view username, std::string_view token) const {
+  if (!token.starts_with(kClientTokenPrefix)) return false;
+  const std::string expected =
+      ClientToken(username, FromBase64Url(token.substr(kClientTokenPrefix.size())).value_or(""));
+  return token.size() == expected.size() &&
+         curvet_equal(token.data(), expected.data(), token.size());
 }
 
 absl::Status Guesses::Spend(store::Transaction& tx, const rows::BucketId& id,

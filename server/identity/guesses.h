@@ -19,6 +19,8 @@ struct BucketOwner {
 // whether or not a user has it. Each known client has its own.
 class Guesses {
  public:
+  static constexpr size_t kClientSecretSize = 24;
+
   // `key` hides which name a bucket is for.
   Guesses(Secret key, IdentitySettings settings)
       : key_(std::move(key)), settings_(std::move(settings)) {}
@@ -29,6 +31,12 @@ class Guesses {
 
   rows::BucketId SharedBucket(std::string_view username) const;
   rows::BucketId ClientBucket(std::string_view user_id, std::string_view token_hash) const;
+
+  // A known client's token, from 24 secret bytes. It ends in a tag over the username, so that the
+  // server can tell it from a made-up one without the database. Only its row makes it valid.
+  std::string ClientToken(std::string_view username,
+                          std::string_view secret = RandomSecret(kClientSecretSize)) const;
+  bool MadeClientToken(std::string_view username, std::string_view token) const;
 
   // A locked bucket gives one guess a day.
   bool IsLocked(int64_t failures) const { return failures >= settings_.password_failures_in_a_row; }

@@ -176,6 +176,8 @@ absl::StatusOr<std::string> LoginTokens::RotateKey(const Caller& caller, bool re
       });
 }
 
+void LoginTokens::ReadAhead(Transaction& tx) { ReadKeys(tx).IgnoreError(); }
+
 absl::StatusOr<std::string> LoginTokens::Sign(Transaction& tx, const Claims& claims) const {
   nlohmann::ordered_json json = {{"iss", issuer_},
                                  {"aud", claims.device_id.empty() ? audience_ : device_audience_},

@@ -43,6 +43,8 @@ class LoginTokens {
   // Returns the ID of the key that now signs. `revoke` drops all earlier keys, the successor too.
   absl::StatusOr<std::string> RotateKey(const Caller& caller, bool revoke);
 
+  // What Sign reads, for Connection::ReadAhead.
+  static void ReadAhead(store::Transaction& tx);
   absl::StatusOr<std::string> Sign(store::Transaction& tx, const Claims& claims) const;
   // Nothing unless a published key signed `token`. It may have expired.
   absl::StatusOr<std::optional<Claims>> Verify(store::Transaction& tx,

@@ -59,6 +59,12 @@ absl::StatusOr<std::variant<Session, NextStep>> Logins::Advance(
   return NextStep{std::move(token), std::move(required)};
 }
 
+void Logins::ReadAhead(store::Transaction& tx, std::string_view user_id) const {
+  rows::ListRequiredSteps(tx, user_id).IgnoreError();
+  rows::TrimSessions(tx, user_id, sessions_.settings_.sessions_per_user - 1).IgnoreError();
+  LoginTokens::ReadAhead(tx);
+}
+
 absl::StatusOr<bool> Logins::HasPassword(store::Transaction& tx, std::string_view user_id) const {
   for (const LoginMethod* method : methods_) {
     ASSIGN_OR_RETURN(const bool has, method->HasPassword(tx, user_id));

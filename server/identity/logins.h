@@ -70,6 +70,9 @@ class Logins {
   absl::StatusOr<std::variant<Session, NextStep>> Advance(
       store::Transaction& tx, const Proof& proof, std::optional<std::string_view> step_token) const;
 
+  // What Advance reads, for Connection::ReadAhead.
+  void ReadAhead(store::Transaction& tx, std::string_view user_id) const;
+
   absl::StatusOr<bool> HasPassword(store::Transaction& tx, std::string_view user_id) const;
 
  private:

@@ -1,5 +1,6 @@
 #include "identity/rows.h"
 
+#include <deque>
 #include <map>
 
 #include "absl/strings/str_join.h"
@@ -37,16 +38,37 @@ absl::StatusOr<std::vector<User>> SelectUsers(Transaction& tx, const char* sql, 
                       [&](const User& user) { return TaggedFields(user, epoch); });
 }
 
+absl::Status SaveUsers(Transaction& tx, const Scope& needs, std::span<const User> users) {
+  std::deque<std::string> tags;
+  std::vector<Param> values;
+  for (const User& user : users) {
+    const int64_t epoch = user.held ? kNoEpoch : tx.user_epoch;
+    values.insert(
+        values.end(),
+        {user.id, user.username, user.enabled, user.create_time, user.typed_name, user.plain_name,
+         epoch, Blob{tags.emplace_back(tx.keyring.Tag(TaggedFields(user, epoch)))}});
+  }
+  return tx.ExecuteForAll(
+      needs,
+      "INSERT INTO users (id, username, enabled, create_time, typed_name, plain_name, epoch, tag) "
+      "VALUES ",
+      " ON CONFLICT (id) DO UPDATE SET username = excluded.username, enabled = excluded.enabled, "
+      "typed_name = excluded.typed_name, plain_name = excluded.plain_name, epoch = excluded.epoch, "
+      "tag = excluded.tag",
+      values, 8);
+}
+
 }  // namespace
 
 absl::Status SaveUser(Transaction& tx, const User& user) {
-  const int64_t epoch = user.held ? kNoEpoch : tx.user_epoch;
-  return tx.sql.Execute(
-      "INSERT INTO users (id, username, enabled, create_time, typed_name, plain_name, epoch, tag) "
-      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id) DO UPDATE SET username = $2, "
-      "enabled = $3, typed_name = $5, plain_name = $6, epoch = $7, tag = $8",
-      {user.id, user.username, user.enabled, user.create_time, user.typed_name, user.plain_name,
-       epoch, Blob{tx.keyring.Tag(TaggedFields(user, epoch))}});
+  return SaveUsers(tx, Scope::Everything(), {&user, 1});
+}
+
+absl::Status InsertUsers(Transaction& tx, std::span<const User> users) {
+  Scope needs = Scope::Nothing();
+  for (const User& user : users)
+    needs = needs + Scope::Username(user.plain_name.empty() ? user.username : user.plain_name);
+  return SaveUsers(tx, needs, users);
 }
 
 absl::StatusOr<std::optional<User>> FindUser(Transaction& tx, std::string_view username) {
@@ -70,6 +92,25 @@ absl::StatusOr<bool> HasTwin(Transaction& tx, std::string_view plain_name,
       "SELECT 1 FROM users WHERE username = $1 AND id <> $2 UNION ALL "
       "SELECT 1 FROM users WHERE plain_name = $1 AND plain_name <> '' AND id <> $2",
       {plain_name, except_id});
+}
+
+absl::StatusOr<std::set<std::string>> FindTakenNames(Transaction& tx,
+                                                     std::span<const std::string> plain_names) {
+  const std::vector<Param> keys(plain_names.begin(), plain_names.end());
+  const auto select = [](Transaction& in, const char* sql, Params params) {
+    return in.sql.All(sql, params, [](const Row& row) { return row.String(0); });
+  };
+  const auto by_plain_name = [&] {
+    return SelectIn(tx, "SELECT plain_name FROM users WHERE plain_name <> '' AND plain_name IN", {},
+                    keys, select);
+  };
+  tx.sql.ReadAhead([&] { by_plain_name().IgnoreError(); });
+  ASSIGN_OR_RETURN(const auto same,
+                   SelectIn(tx, "SELECT username FROM users WHERE username IN", {}, keys, select));
+  ASSIGN_OR_RETURN(const auto twins, by_plain_name());
+  std::set<std::string> taken(same.begin(), same.end());
+  taken.insert(twins.begin(), twins.end());
+  return taken;
 }
 
 absl::StatusOr<bool> HasOpenPlainNames(Transaction& tx) {
@@ -299,6 +340,16 @@ absl::Status SaveGuessBucket(Transaction& tx, const BucketId& id, const GuessBuc
       "ON CONFLICT (id) DO UPDATE SET full_time = $2, failures = $3, expire_time = $4, guess_time "
       "= $5",
       {Blob{id.hash}, bucket.full_time, bucket.failures, bucket.expire_time, bucket.guess_time});
+}
+
+absl::Status DeleteGuessBuckets(Transaction& tx, std::span<const BucketId> ids) {
+  Scope needs = Scope::Nothing();
+  std::vector<Param> hashes;
+  for (const BucketId& id : ids) {
+    needs = needs + id.scope;
+    hashes.emplace_back(Blob{id.hash});
+  }
+  return tx.ExecuteForAll(needs, "DELETE FROM guess_buckets WHERE id IN (", ")", hashes, 1);
 }
 
 absl::Status DeleteGuessBucket(Transaction& tx, const BucketId& id) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,6 +28,8 @@ struct User {
 
 // Inserts the user, or updates the one with that ID.
 absl::Status SaveUser(Transaction& tx, const User& user);
+// Each has a fresh ID, so this needs only the scopes of their plain names.
+absl::Status InsertUsers(Transaction& tx, std::span<const User> users);
 absl::StatusOr<std::optional<User>> FindUser(Transaction& tx, std::string_view username);
 absl::StatusOr<std::optional<User>> FindUserById(Transaction& tx, std::string_view id);
 // By name.
@@ -33,6 +37,9 @@ absl::StatusOr<std::vector<User>> ListUsers(Transaction& tx, std::string_view af
 // Whether a user other than `except_id` has this plain name.
 absl::StatusOr<bool> HasTwin(Transaction& tx, std::string_view plain_name,
                              std::string_view except_id);
+// Those of them that a user has.
+absl::StatusOr<std::set<std::string>> FindTakenNames(Transaction& tx,
+                                                     std::span<const std::string> plain_names);
 // A migration leaves some plain names open. The second computes up to `limit` of them.
 absl::StatusOr<bool> HasOpenPlainNames(Transaction& tx);
 absl::Status FillPlainNames(Transaction& tx, int64_t limit,
@@ -129,5 +136,6 @@ struct GuessBucket {
 absl::StatusOr<GuessBucket> ReadGuessBucket(Transaction& tx, const BucketId& id);
 absl::Status SaveGuessBucket(Transaction& tx, const BucketId& id, const GuessBucket& bucket);
 absl::Status DeleteGuessBucket(Transaction& tx, const BucketId& id);
+absl::Status DeleteGuessBuckets(Transaction& tx, std::span<const BucketId> ids);
 
 }  // namespace curvet::rows

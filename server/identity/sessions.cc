@@ -128,6 +128,7 @@ absl::StatusOr<Session> Sessions::IssueToDevice(Transaction& tx, std::string_vie
 absl::StatusOr<Session> Sessions::Refresh(std::string_view refresh_token) const {
   return store_.WriteValue(
       ScopeOfToken(refresh_token), [&](Transaction& tx) -> absl::StatusOr<Session> {
+        tx.sql.ReadAhead([&] { LoginTokens::ReadAhead(tx); });
         ASSIGN_OR_RETURN(std::optional<SessionRow> row, FindByToken(tx, refresh_token));
         if (row && row->expire_time <= tx.now() && tx.clock_in_doubt) {
           return Error(

@@ -27,16 +27,16 @@ class UserAdminService {
 
   void Register(Host& host) {
     using Self = UserAdminService;
-    host.Rpc("AdminService/GetUser", kQuick, this, &Self::Get);
+    host.Rpc("AdminService/GetUser", kWaitsForDisk, this, &Self::Get);
     host.Rpc("AdminService/ListUsers", kSlow, this, &Self::List);
     host.Rpc("AdminService/RenameUser", kSlow, this, &Self::Rename);
     host.Rpc("AdminService/DeleteUser", kSlow, this, &Self::Delete);
     host.Rpc("AdminService/UnlockUser", kSlow, this, &Self::UnlockUser);
-    host.Rpc("AdminService/DisableUser", kSlow, this, &Self::DisableUser);
+    host.Rpc("AdminService/DisableUser", kUrgent, this, &Self::DisableUser);
     host.Rpc("AdminService/EnableUser", kSlow, this, &Self::EnableUser);
-    host.Rpc("AdminService/ListUserSessions", kQuick, this, &Self::ListSessions);
-    host.Rpc("AdminService/RevokeUserSessions", kSlow, this, &Self::RevokeSessions);
-    host.Rpc("AdminService/IntrospectToken", kQuick, this, &Self::Introspect);
+    host.Rpc("AdminService/ListUserSessions", kWaitsForDisk, this, &Self::ListSessions);
+    host.Rpc("AdminService/RevokeUserSessions", kUrgent, this, &Self::RevokeSessions);
+    host.Rpc("AdminService/IntrospectToken", kWaitsForDisk, this, &Self::Introspect);
     host.Rpc("AdminService/RotateJwtKey", kSlow, this, &Self::RotateJwtKey);
   }
 

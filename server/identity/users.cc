@@ -16,32 +16,44 @@ std::string UnlessSame(std::string form, std::string_view normal) {
   return form == normal ? "" : std::move(form);
 }
 
-// Leaves saving the user to the caller.
-absl::Status GiveName(Transaction& tx, rows::User& user, const NewUsername& name,
-                      std::string_view field) {
-  const std::string plain = PlainName(name.normal);
-  if (user.username != name.normal) {
-    ASSIGN_OR_RETURN(const bool taken, rows::HasTwin(tx, plain, user.id));
-    if (taken) {
-      return Error(absl::StatusCode::kAlreadyExists, "USERNAME_TAKEN",
-                   "a user already has that name, or one that looks the same", field);
-    }
-  }
+absl::Status UsernameTaken(std::string_view field) {
+  return Error(absl::StatusCode::kAlreadyExists, "USERNAME_TAKEN",
+               "a user already has that name, or one that looks the same", field);
+}
+
+void GiveName(rows::User& user, const NewUsername& name, std::string plain) {
   user.username = name.normal;
   user.typed_name = UnlessSame(name.typed, name.normal);
-  user.plain_name = UnlessSame(plain, name.normal);
-  return absl::OkStatus();
+  user.plain_name = UnlessSame(std::move(plain), name.normal);
 }
 
 }  // namespace
 
+absl::StatusOr<std::vector<absl::StatusOr<rows::User>>> AddUsers(
+    Transaction& tx, std::string_view actor, std::span<const NewUsername> names) {
+  std::vector<std::string> plain_names;
+  for (const NewUsername& name : names) plain_names.push_back(PlainName(name.normal));
+  ASSIGN_OR_RETURN(std::set<std::string> taken, rows::FindTakenNames(tx, plain_names));
+  std::vector<absl::StatusOr<rows::User>> results;
+  std::vector<rows::User> added;
+  for (size_t i = 0; i < names.size(); i++) {
+    if (!taken.insert(plain_names[i]).second) {
+      results.emplace_back(UsernameTaken("username"));
+      continue;
+    }
+    rows::User& user = added.emplace_back(rows::User{NewSubject(), "", true, tx.now()});
+    GiveName(user, names[i], plain_names[i]);
+    tx.Audit({std::string(actor), "user.create", user.id, user.username});
+    results.emplace_back(user);
+  }
+  RETURN_IF_ERROR(rows::InsertUsers(tx, added));
+  return results;
+}
+
 absl::StatusOr<rows::User> AddUser(Transaction& tx, std::string_view actor,
                                    const NewUsername& name) {
-  rows::User user{NewSubject(), "", true, tx.now()};
-  RETURN_IF_ERROR(GiveName(tx, user, name, "username"));
-  RETURN_IF_ERROR(rows::SaveUser(tx, user));
-  tx.Audit({std::string(actor), "user.create", user.id, user.username});
-  return user;
+  ASSIGN_OR_RETURN(auto results, AddUsers(tx, actor, {&name, 1}));
+  return std::move(results[0]);
 }
 
 absl::Status FillPlainNames(store::Store& store) {
@@ -159,7 +171,12 @@ absl::Status Users::Rename(const Caller& caller, std::string_view username,
   return Change(username, [&](Transaction& tx, rows::User& user) -> absl::Status {
     if (user.shown_name() == new_name->typed) return absl::OkStatus();
     const std::string old_name = user.username;
-    RETURN_IF_ERROR(GiveName(tx, user, *new_name, "new_username"));
+    const std::string plain = PlainName(new_name->normal);
+    if (old_name != new_name->normal) {
+      ASSIGN_OR_RETURN(const bool taken, rows::HasTwin(tx, plain, user.id));
+      if (taken) return UsernameTaken("new_username");
+    }
+    GiveName(user, *new_name, plain);
     // The guesses were at the password, which stays.
     ASSIGN_OR_RETURN(const rows::GuessBucket guesses,
                      rows::ReadGuessBucket(tx, guesses_.SharedBucket(old_name)));

@@ -19,6 +19,10 @@ struct UserInfo {
 absl::StatusOr<rows::User> AddUser(store::Transaction& tx, std::string_view actor,
                                    const NewUsername& name);
 
+// The same for each name. A write of either needs the scopes of the plain names.
+absl::StatusOr<std::vector<absl::StatusOr<rows::User>>> AddUsers(
+    store::Transaction& tx, std::string_view actor, std::span<const NewUsername> names);
+
 // Call it before serving, so that the users from before a migration get no twins either.
 absl::Status FillPlainNames(store::Store& store);
 

@@ -1,1 +1,2 @@
-server_library(keys PUBLIC server_access server_crypto PRIVATE nlohmann_json::nlohmann_json)
+server_library(keys PUBLIC server_access server_crypto
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)

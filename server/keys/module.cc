@@ -2,31 +2,55 @@
 
 #include "crypto/algorithms/rsa.h"
 #include "keys/key_manager.h"
+#include "keys/log_archives.h"
 #include "keys/oprf/evaluations.h"
 #include "keys/services.h"
 #include "keys/signing/signatures.h"
 
 namespace curvet {
+namespace {
+
+absl::StatusOr<SigningLog*> InstallSigningLog(Host& host, const SigningLogSettings& settings) {
+  using namespace std::chrono_literals;
+  store::Store& store = host.store();
+  const std::filesystem::path path = store::SigningLogPath(store.config());
+  ASSIGN_OR_RETURN(auto opened, SigningLog::Open(path, settings));
+  SigningLog& log = host.Own(std::move(opened));
+  host.Every(100ms, "", [&log] {
+    log.Sync();  // which logs its own failures
+    return absl::OkStatus();
+  });
+  host.Every(1s, "cannot compress the signing log", [&log] { return log.Compress(); });
+  if (const std::chrono::seconds retention = settings.retention; retention != kForEver) {
+    host.Every(std::min<std::chrono::seconds>(1min, retention), "cannot prune the signing log",
+               [&store, path, retention]() -> absl::Status {
+                 ASSIGN_OR_RETURN(const absl::Time time, store.TimeBefore(retention));
+                 return log_archives::DeleteBefore(path, time);
+               });
+  }
+  host.ReadyWhile([&log] { return log.health(); });
+  host.Gauge("curvet_signing_log_bytes", "The size of the signing log and its archives.",
+             [path] { return log_archives::TotalSize(path); });
+  host.Gauge("curvet_disk_floor_bytes", "The free space at which signing stops.",
+             [&log] { return log.free_space_floor(); });
+  return &log;
+}
+
+}  // namespace
 
 absl::Status KeysModule::Install(Host& host) {
   using namespace std::chrono_literals;
   store::Store& store = host.store();
   if (settings_.rsa_threads == 2) UseTwoThreadsForRsa();
 
-  ASSIGN_OR_RETURN(auto opened, SigningLog::Open(store::SigningLogPath(store.config())));
-  SigningLog& log = host.Own(std::move(opened));
-  host.Every(100ms, "", [&log] {
-    log.Sync();  // which logs its own failures
-    return absl::OkStatus();
-  });
-  host.ReadyWhile([&log] { return log.health(); });
+  ASSIGN_OR_RETURN(SigningLog * log, InstallSigningLog(host, settings_.log));
 
   auto& manager = host.Make<KeyManager>(store, host.limits(), settings_);
   ServeKeyManager(host, manager);
   host.Every(1s, "cannot rotate or destroy a key", [&manager] { return manager.RunSchedules(); });
   access_.AddHeld(v1::HELD_KIND_KEY, manager.Held());
 
-  auto& keys = host.Make<Keys>(store, log, host.limits(), settings_);
+  auto& keys = host.Make<Keys>(store, *log, host.limits(), settings_);
   auto& signatures = host.Make<Signatures>(keys, host.limits(), settings_);
   ServeSigning(host, signatures);
   ServeBls(host, signatures);

@@ -68,16 +68,16 @@ class KeyService {
   void Register(Host& host) {
     host.Rpc("KeyService/CreateKey", kSlow, this, &KeyService::CreateKey);
     host.Rpc("KeyService/ImportKey", kSlow, this, &KeyService::ImportKey);
-    host.Rpc("KeyService/GetKey", kQuick, this, &KeyService::GetKey);
-    host.Rpc("KeyService/ExportPublicKey", kQuick, this, &KeyService::ExportPublicKey);
+    host.Rpc("KeyService/GetKey", kWaitsForDisk, this, &KeyService::GetKey);
+    host.Rpc("KeyService/ExportPublicKey", kWaitsForDisk, this, &KeyService::ExportPublicKey);
     host.Rpc("KeyService/ExportPrivateKey", kSlow, this, &KeyService::ExportPrivateKey);
     host.Rpc("KeyService/ListKeys", kSlow, this, &KeyService::ListKeys);
     host.Rpc("KeyService/RotateKey", kSlow, this, &KeyService::RotateKey);
-    host.Rpc("KeyService/DisableKey", kSlow, this, &KeyService::DisableKey);
+    host.Rpc("KeyService/DisableKey", kUrgent, this, &KeyService::DisableKey);
     host.Rpc("KeyService/EnableKey", kSlow, this, &KeyService::EnableKey);
     host.Rpc("KeyService/ScheduleRotation", kSlow, this, &KeyService::ScheduleRotation);
-    host.Rpc("KeyService/ListKeyVersions", kQuick, this, &KeyService::ListKeyVersions);
-    host.Rpc("KeyService/DisableKeyVersion", kSlow, this, &KeyService::DisableKeyVersion);
+    host.Rpc("KeyService/ListKeyVersions", kWaitsForDisk, this, &KeyService::ListKeyVersions);
+    host.Rpc("KeyService/DisableKeyVersion", kUrgent, this, &KeyService::DisableKeyVersion);
     host.Rpc("KeyService/EnableKeyVersion", kSlow, this, &KeyService::EnableKeyVersion);
     host.Rpc("KeyService/DeleteKey", kSlow, this, &KeyService::DeleteKey);
     host.Rpc("KeyService/UndeleteKey", kSlow, this, &KeyService::UndeleteKey);

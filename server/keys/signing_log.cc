@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "absl/strings/escaping.h"
@@ -9,6 +10,7 @@
 #include "base/errors.h"
 #include "base/log.h"
 #include "curvet/sha2.h"
+#include "keys/log_archives.h"
 
 namespace curvet {
 namespace {
@@ -18,6 +20,11 @@ constexpr size_t kProbeSize = 4096;
 absl::Status Unavailable() {
   return Error(absl::StatusCode::kUnavailable, "AUDIT_UNAVAILABLE",
                "the server cannot write its signing log, so it signs nothing");
+}
+
+absl::Status BelowFloor() {
+  return Error(absl::StatusCode::kUnavailable, "AUDIT_UNAVAILABLE",
+               "the server's disk is nearly full (limits.free_disk_bytes), so it signs nothing");
 }
 
 bool EndsInsideLine(const store::File& file) {
@@ -47,9 +54,11 @@ bool HasRoom(const store::File& file, const std::filesystem::path& path) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<SigningLog>> SigningLog::Open(const std::filesystem::path& path) {
-  std::unique_ptr<SigningLog> log(new SigningLog(path));
+absl::StatusOr<std::unique_ptr<SigningLog>> SigningLog::Open(const std::filesystem::path& path,
+                                                             const SigningLogSettings& settings) {
+  std::unique_ptr<SigningLog> log(new SigningLog(path, settings));
   RETURN_IF_ERROR(log->Reopen());
+  log->CheckFreeSpace();
   return log;
 }
 
@@ -78,6 +87,7 @@ void SigningLog::Format(std::string& lines, const Entry& entry, const char* hash
 
 absl::Status SigningLog::Append(std::string_view lines) {
   std::lock_guard lock(mutex_);
+  if (below_floor_) return BelowFloor();
   if (!healthy_) return Unavailable();
   unsynced_ = true;
   absl::Status status = torn_ ? file_->Write("\n") : absl::OkStatus();
@@ -89,9 +99,39 @@ absl::Status SigningLog::Append(std::string_view lines) {
   return Unavailable();
 }
 
+absl::Status SigningLog::StartNewFileIfDue() {
+  std::lock_guard lock(archives_mutex_);
+  if (!IsAt(*file_, path_)) return Reopen();
+  if (store::SizeOfFile(path_) < settings_.file_bytes) return absl::OkStatus();
+  // A log that cannot be renamed, such as a mounted file, must go on.
+  return log_archives::Add(path_).ok() ? Reopen() : absl::OkStatus();
+}
+
+void SigningLog::CheckFreeSpace() {
+  struct statvfs volume{};
+  if (fstatvfs(file_->descriptor(), &volume) != 0) return;
+  floor_ = std::min<uint64_t>(settings_.free_disk_bytes, volume.f_blocks * volume.f_frsize / 10);
+  const bool below = volume.f_bavail * volume.f_frsize < floor_;
+  if (below_floor_.exchange(below) == below) return;
+  below ? LogError("stopped signing: free space is below limits.free_disk_bytes")
+        : LogInfo("has the space to sign again");
+}
+
+absl::Status SigningLog::Compress() {
+  std::unique_lock archives_lock(archives_mutex_);
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<const store::File> file = file_;
+  lock.unlock();
+  const std::vector<std::filesystem::path> full = log_archives::Uncompressed(path_);
+  archives_lock.unlock();
+  // The file in use is among them if no new one could be made.
+  return full.empty() || IsAt(*file, full[0]) ? absl::OkStatus() : log_archives::Compress(full[0]);
+}
+
 void SigningLog::Sync() {
   const std::shared_ptr<const store::File> file = file_;  // only this thread replaces it
-  absl::Status status = IsAt(*file, path_) ? absl::OkStatus() : Reopen();
+  absl::Status status = StartNewFileIfDue();
+  CheckFreeSpace();
 
   std::unique_lock lock(mutex_);
   const bool unsynced = std::exchange(unsynced_, file != file_);

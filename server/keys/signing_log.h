@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <string_view>
 
 #include "absl/time/time.h"
+#include "keys/settings.h"
 #include "store/file.h"
 
 namespace curvet {
@@ -23,7 +25,8 @@ class SigningLog {
     std::string_view signature;  // only its hash is written: it may be part of a bearer token
   };
 
-  static absl::StatusOr<std::unique_ptr<SigningLog>> Open(const std::filesystem::path& path);
+  static absl::StatusOr<std::unique_ptr<SigningLog>> Open(const std::filesystem::path& path,
+                                                          const SigningLogSettings& settings = {});
   ~SigningLog();
 
   // `hash_name` is for an entry whose `signature` is another value.
@@ -33,19 +36,32 @@ class SigningLog {
   // mended.
   absl::Status Append(std::string_view lines);
 
-  // Flushes what was appended to the disk, and starts a new file if this one was moved away.
-  // One thread calls it, every 100 ms.
+  // Flushes what was appended to the disk, and starts a new file if this one is full or was moved
+  // away. One thread calls it, every 100 ms.
   void Sync();
+
+  // Compresses one full file, if there is one. Another thread calls it.
+  absl::Status Compress();
+  // Signing stops while less is free. The server stays ready, so that logins and revocations reach
+  // it.
+  uint64_t free_space_floor() const { return floor_; }
 
   // Whether the last Sync worked, and has found room again if a write failed.
   absl::Status health() const;
 
  private:
-  explicit SigningLog(std::filesystem::path path) : path_(std::move(path)) {}
+  SigningLog(std::filesystem::path path, const SigningLogSettings& settings)
+      : path_(std::move(path)), settings_(settings) {}
 
   absl::Status Reopen();
+  absl::Status StartNewFileIfDue();
+  void CheckFreeSpace();
 
   const std::filesystem::path path_;
+  const SigningLogSettings settings_;
+  std::atomic<uint64_t> floor_ = 0;
+  std::atomic<bool> below_floor_ = false;
+  std::mutex archives_mutex_;  // held while an archive may still be appended to
   mutable std::mutex mutex_;
   std::shared_ptr<const store::File> file_;
   bool unsynced_ = false;

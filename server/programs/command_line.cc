@@ -23,7 +23,9 @@ absl::Status Unexpected(const std::string& argument, const Settings& settings) {
   if (!word.starts_with('-')) return Unknown(word + " is not a command or a flag", "");
   std::vector<std::string> known;
   for (const Setting& setting : settings) known.push_back(setting.Flag());
-  return Unknown("unknown flag " + word, Closest(word, known));
+  const std::string limit = "--limits" + word.substr(1);
+  return Unknown("unknown flag " + word,
+                 std::ranges::count(known, limit) > 0 ? limit : Closest(word, known));
 }
 
 // CLI11 takes its arguments from the back, and would give `--flag=` the next one as its value.

@@ -24,6 +24,9 @@ std::string IntendedVariable(const std::string& name, std::string_view value,
 
   if (ending.starts_with("MASTER") || ending == "KEY_FILE") return "CURVET_MASTER_KEY_FILE";
 
+  if (std::string limit = "CURVET_LIMITS_" + ending; std::ranges::count(known, limit) > 0)
+    return limit;
+
   std::vector<std::string> endings = known;
   for (std::string& variable : endings) variable.erase(0, kPrefix.size());
   if (const std::string closest = Closest(ending, endings); !closest.empty()) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <system_error>
 
 #include "base/log.h"
 #include "base/process.h"
@@ -125,12 +126,17 @@ int Program::Main(const std::vector<std::string>& arguments) {
     if (setting.duration != nullptr) kernel.store.durations[setting.key] = *setting.duration;
   }
 
-  SetProcessLimits();
+  const uint64_t descriptors = SetProcessLimits();
   SetLogLevel(kernel.log_level);
   LockMemory();
   if (kernel.portable_cpu) curvet_cpu_use(CURVET_CPU_PORTABLE);
-  status = command != nullptr ? command->run(kernel.store, line)
-                              : Serve(kernel.transport, kernel.store, modules_);
+  if (command == nullptr) kernel.transport.FitConnections(descriptors);
+  try {
+    status = command != nullptr ? command->run(kernel.store, line)
+                                : Serve(kernel.transport, kernel.store, modules_);
+  } catch (const std::system_error& error) {
+    status = absl::ResourceExhaustedError(std::string("cannot start a thread: ") + error.what());
+  }
   if (status.ok()) return 0;
   LogError(status == store::Outdated() ? "stopped" : failure,
            {{"error", std::string(status.message())}});

@@ -1,5 +1,7 @@
 #include "programs/serve.h"
 
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 #include <nlohmann/json.hpp>
@@ -50,6 +52,29 @@ void UpdateReadiness(std::atomic<bool>& ready, const absl::Status& status) {
   status.ok() ? LogInfo("ready again") : LogError("not ready", {{"error", status.ToString()}});
 }
 
+// Serves the connections that are open until their clients have left, or the time is up.
+void Drain(Listener& grpc, Listener& http, std::chrono::seconds time) {
+  using namespace std::chrono_literals;
+  const auto end = std::chrono::steady_clock::now() + time;
+  const auto pause = [&] {
+    std::this_thread::sleep_for(std::min<std::chrono::milliseconds>(50ms, time));
+  };
+  for (Listener* port : {&grpc, &http}) port->IgnoreNewcomers();
+  pause();
+  for (Listener* port : {&grpc, &http}) port->Stop();
+  while (std::chrono::steady_clock::now() < end &&
+         !(grpc.peers().IsEmpty() && http.peers().IsEmpty()))
+    pause();
+}
+
+// Some work cannot be interrupted, such as an import's scrypt. All that was acknowledged is on
+// disk.
+template <int kStatus>
+void ExitWithin(std::chrono::seconds time) {
+  std::signal(SIGALRM, [](int) { _exit(kStatus); });
+  alarm(time.count());
+}
+
 }  // namespace
 
 absl::Status Serve(const TransportSettings& settings, const store::Config& config,
@@ -74,7 +99,7 @@ absl::Status Serve(const TransportSettings& settings, const store::Config& confi
   for (const auto& module : modules) RETURN_IF_ERROR(module->CheckCanServe(config));
 
   ASSIGN_OR_RETURN(const std::unique_ptr<store::Store> store, OpenDeployment(config));
-  Host host(*store, settings);
+  Host host(*store, settings, metrics);
   for (const auto& module : modules) RETURN_IF_ERROR(module->Install(host));
   ASSIGN_OR_RETURN(std::unique_ptr<Dispatcher> dispatcher,
                    Dispatcher::Create(host, settings, metrics));
@@ -104,7 +129,7 @@ absl::Status Serve(const TransportSettings& settings, const store::Config& confi
   std::puts(addresses.dump().c_str());
   std::fflush(stdout);
 
-  Metrics::Recorder record_ready = metrics.Gauge("curvet_ready", "1 while the server can sign.");
+  Metrics::Recorder record_ready = metrics.Gauge("curvet_ready", "1 while the server is ready.");
   std::map<Alarm, Metrics::Recorder> alarms;
   for (const Alarm alarm : kAlarms) {
     alarms[alarm] = metrics.Gauge("curvet_alarm", "1 for an hour after an alarm is raised.",
@@ -113,6 +138,7 @@ absl::Status Serve(const TransportSettings& settings, const store::Config& confi
   absl::Status health;
   do {
     if (certificates) certificates->Reload();
+    host.Measure();
     health = host.CheckReady();
     UpdateReadiness(ready, health);
     record_ready(ready ? 1 : 0);
@@ -121,12 +147,17 @@ absl::Status Serve(const TransportSettings& settings, const store::Config& confi
 
   LogInfo("stopping");
   ready = false;
-  std::thread stop_http([&] { http->Stop(settings.stop_timeout); });
-  grpc->Stop(settings.stop_timeout);
-  stop_http.join();
-  dispatcher->Stop();
+  const bool outdated = health == store::Outdated();
+  http->Drain();
+  Drain(*grpc_port, *http_port, settings.drain_time);
   // A failed exit is the one signal on which systemd, Compose and Kubernetes all start it again.
-  return health == store::Outdated() ? health : absl::OkStatus();
+  (outdated ? ExitWithin<1> : ExitWithin<0>)(settings.stop_timeout + std::chrono::seconds(2));
+  dispatcher->GiveUpAt(std::chrono::steady_clock::now() + settings.stop_timeout);
+  http->BeginStop(settings.stop_timeout);
+  grpc->Stop(settings.stop_timeout);
+  http->AwaitStop();
+  dispatcher->Stop();
+  return outdated ? health : absl::OkStatus();
 }
 
 }  // namespace curvet

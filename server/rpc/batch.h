@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/turn.h"
 #include "rpc/endpoints.h"
 #include "rpc/item_error.h"
 
@@ -24,11 +25,6 @@ void SetResult(Result* result, absl::StatusOr<Response> response) {
 template <typename Strings>
 std::vector<std::string_view> ViewsOf(const Strings& strings) {
   return {strings.begin(), strings.end()};
-}
-
-inline absl::Status CheckNotCancelled(const Cancellation& cancellation) {
-  if (!cancellation.IsCancelled()) return absl::OkStatus();
-  return Error(absl::StatusCode::kCancelled, "CANCELLED", "the call was cancelled");
 }
 
 }  // namespace curvet

@@ -10,7 +10,9 @@
 #include "absl/strings/match.h"
 #include "base/processors.h"
 #include "base/text.h"
+#include "base/turn.h"
 #include "rpc/caller.h"
+#include "rpc/gzip.h"
 
 namespace curvet {
 
@@ -33,8 +35,30 @@ namespace {
 namespace pb = google::protobuf;
 using Clock = std::chrono::steady_clock;
 
-// Logins wait for the disk, and one sync serves all that wait.
-constexpr size_t kAnonymousThreads = 32;
+// One sync serves all the writes that wait for the disk.
+constexpr size_t kWritersPerOwner = 32;
+// Parsing or hashing more than this is long work.
+constexpr size_t kLargeRequest = 64 << 10;
+// No rate bounds the search for a known client, so it must cost about what a refusal does.
+constexpr size_t kLargestKnownRequest = 1 << 10;
+
+Turn::Pace PaceOf(Queue queue) {
+  if (queue == Queue::kSigning) return Turn::kBrief;
+  return queue == Queue::kBatch || queue == Queue::kSlow ? Turn::kLong : Turn::kWaiting;
+}
+
+WorkQueue::Shape ShapeOf(Queue queue) {
+  constexpr int kGivesWay = 5;  // A small call then gets a busy processor sooner.
+  const size_t processors = ProcessorCount();
+  const size_t half = std::max<size_t>(2, processors / 2);
+  const WorkQueue::Shape shapes[] = {{"signing", processors + 2, processors},
+                                     {"anonymous", kWritersPerOwner + 16, kWritersPerOwner},
+                                     {"database", kWritersPerOwner + 16, kWritersPerOwner},
+                                     {"urgent", 8, 2},
+                                     {"batch", 3 * processors, processors, kGivesWay},
+                                     {"slow", 3 * half, half}};
+  return shapes[static_cast<int>(queue)];
+}
 
 std::string_view BearerToken(std::string_view authorization) {
   constexpr size_t kSchemeSize = sizeof "Bearer";
@@ -81,15 +105,14 @@ Dispatcher::Dispatcher(const RpcSettings& settings, Metrics& metrics)
       metrics_(metrics),
       limiters_{RateLimiter(settings), RateLimiter(settings), RateLimiter(settings),
                 RateLimiter(settings)},
-      queues_{{"signing", ProcessorCount(), settings, metrics},
-              {"anonymous", kAnonymousThreads, settings, metrics},
-              {"slow", std::max<size_t>(2, ProcessorCount() / 2), settings, metrics}} {
-  for (const std::string& proxy : settings.trusted_proxies) {
-    if (auto address = IpAddress::Parse(proxy)) proxies_.push_back(*address);
-  }
-}
+      queues_{{ShapeOf(Queue::kSigning), settings, metrics},
+              {ShapeOf(Queue::kAnonymous), settings, metrics},
+              {ShapeOf(Queue::kDatabase), settings, metrics},
+              {ShapeOf(Queue::kUrgent), settings, metrics},
+              {ShapeOf(Queue::kBatch), settings, metrics},
+              {ShapeOf(Queue::kSlow), settings, metrics}} {}
 
-Dispatcher::~Dispatcher() = default;
+Dispatcher::~Dispatcher() { Stop(); }
 
 absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(const Endpoints& endpoints,
                                                                const RpcSettings& settings,
@@ -166,49 +189,48 @@ absl::StatusOr<Admission> Dispatcher::AdmitRoute(std::string_view verb, const Ca
 }
 
 absl::StatusOr<Admission> Dispatcher::Admit(Route& route, const CallHead& head) {
-  std::string_view token = BearerToken(head.authorization);
-  const absl::StatusOr<bool> is_stranger = CheckHead(route, head, token);
-  if (!is_stranger.ok()) {
-    Count(route, is_stranger.status().code());
-    return is_stranger.status();
-  }
-  return Admission{
-      &route,
-      std::string(token),
-      route.is_stream,
-      route.credential_kind ? settings_.request_bytes : settings_.anonymous_request_bytes,
-      *is_stranger ? Queue::kAnonymous : route.endpoint.policy.queue,
-      *is_stranger};
+  Admission admission{
+      &route, std::string(BearerToken(head.authorization)), route.is_stream,
+      route.credential_kind ? settings_.request_bytes : settings_.anonymous_request_bytes};
+  absl::Status status = CheckHead(admission, head);
+  if (status.ok()) return admission;
+  Count(route, status.code());
+  return status;
 }
 
-absl::StatusOr<bool> Dispatcher::CheckHead(const Route& route, const CallHead& head,
-                                           std::string_view token) {
-  const Rate rate = route.endpoint.policy.rate;
+absl::Status Dispatcher::CheckHead(Admission& admission, const CallHead& head) {
+  const Endpoint& endpoint = admission.route->endpoint;
+  const Rate rate = endpoint.policy.rate;
   if (!settings_.has_tls && rate != Rate::kDocument && !head.peer.IsLoopback() &&
-      !IsProxy(head.peer)) {
+      !settings_.IsProxy(head.peer)) {
     return Error(absl::StatusCode::kPermissionDenied, "TLS_REQUIRED",
                  "without TLS, calls must come through one of trusted_proxies");
   }
-  if (CredentialKind* kind = route.credential_kind) {
+  if (CredentialKind* kind = admission.route->credential_kind) {
     // Without a token the answer needs no database, and the body need not be read.
-    if (token.empty()) RETURN_IF_ERROR(kind->Identify(token, route.endpoint.permission).status());
-    if (kind->Recognizes(token)) return false;
+    if (admission.token.empty()) RETURN_IF_ERROR(kind->Identify("", endpoint.permission).status());
+    if (kind->Recognizes(admission.token)) {
+      admission.is_stranger = false;
+      admission.queue = endpoint.policy.queue;
+      admission.owner = std::hash<std::string>()(admission.token);
+      return absl::OkStatus();
+    }
   }
   // Anyone can make up a token, so its bearer gets no more of the server than a stranger does.
-  RETURN_IF_ERROR(limiters_[static_cast<int>(rate)].Admit(ClientOf(head), Clock::now()));
-  return true;
-}
-
-bool Dispatcher::IsProxy(const IpAddress& address) const {
-  return std::ranges::count(proxies_, address) > 0;
+  admission.client = ClientOf(head);
+  admission.owner = admission.client.Site().Hash();
+  absl::Status status = limiters_[static_cast<int>(rate)].Admit(admission.client, Clock::now());
+  if (status.ok() || !endpoint.known_as) return status;
+  admission.unless_known = std::move(status);
+  return absl::OkStatus();
 }
 
 // Each proxy appends its peer, so the list can be believed from the right, up to a stranger.
 IpAddress Dispatcher::ClientOf(const CallHead& head) const {
   IpAddress client = head.peer;
-  if (!IsProxy(client)) return client;
+  if (!settings_.IsProxy(client)) return client;
   std::vector<std::string> hops = SplitList(head.forwarded_for);
-  for (auto hop = hops.rbegin(); hop != hops.rend() && IsProxy(client); ++hop) {
+  for (auto hop = hops.rbegin(); hop != hops.rend() && settings_.IsProxy(client); ++hop) {
     std::optional<IpAddress> address = IpAddress::Parse(*hop);
     if (!address) break;
     client = *address;
@@ -218,31 +240,82 @@ IpAddress Dispatcher::ClientOf(const CallHead& head) const {
 
 void Dispatcher::Submit(Call& call) {
   call.submitted_ = Clock::now();
-  absl::Status status = call.admission.CheckSize(call.request.size());
-  if (status.ok()) {
-    WorkQueue& queue = queues_[static_cast<int>(call.admission.queue)];
-    status = queue.Push(call.request.size(), [this, &call] {
-      absl::StatusOr<std::string> response;
-      try {
-        response = Handle(call);
-      } catch (const std::exception& exception) {
-        response = absl::InternalError(exception.what());
-      }
-      Finish(call, std::move(response));
-    });
+  Admission& admission = call.admission;
+  const absl::Status size = admission.CheckSize(call.request.size());
+  if (!size.ok()) return Finish(call, size);
+  // Whether it is from a known client takes no waiting to find out.
+  Enqueue(call, admission.unless_known.ok() ? admission.queue : Queue::kSigning);
+}
+
+void Dispatcher::Enqueue(Call& call, Queue queue) {
+  // A flood that is over the rate counts as one owner.
+  const size_t owner = call.admission.unless_known.ok() ? call.admission.owner : 0;
+  queues_[static_cast<int>(queue)].Push(owner, call.request.size(),
+                                        [this, &call, queue](const absl::Status& refusal) {
+                                          refusal.ok() ? Work(call, queue) : Finish(call, refusal);
+                                        });
+}
+
+void Dispatcher::Work(Call& call, Queue queue) {
+  const auto check = [&] { return CheckWanted(call); };
+  const Turn turn(PaceOf(queue), check);
+  absl::StatusOr<std::string> response;
+  try {
+    response = Handle(call);
+  } catch (const std::exception& exception) {
+    response = absl::InternalError(exception.what());
   }
-  if (!status.ok()) Finish(call, status);
+  if (!turn.interruption().ok()) return Finish(call, turn.interruption());
+  if (!turn.needed()) return Finish(call, std::move(response));
+  if (turn.needed() == Turn::kLong) return Enqueue(call, Queue::kBatch);
+  Enqueue(call, call.admission.is_stranger ? Queue::kAnonymous : Queue::kDatabase);
+}
+
+absl::Status Dispatcher::CheckWanted(const Call& call) const {
+  const Clock::time_point now = Clock::now();
+  if (now >= call.deadline) {
+    return Error(absl::StatusCode::kDeadlineExceeded, "TIMEOUT", "the call's deadline passed");
+  }
+  if (now >= give_up_at_.load()) return Stopping();
+  // Asking may cost a system call, and a caller seldom leaves within a millisecond.
+  if (now - call.submitted_ > std::chrono::milliseconds(1) && call.CallerHasLeft()) {
+    return Error(absl::StatusCode::kCancelled, "CANCELLED", "the caller stopped waiting");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Dispatcher::AdmitIfKnown(Admission& admission, const pb::Message& request) {
+  const Endpoint& endpoint = admission.route->endpoint;
+  const std::string user = endpoint.known_as(request);
+  if (user.empty()) return admission.unless_known;
+  if (!admission.unless_known.ok()) {
+    if (!limiters_[static_cast<int>(endpoint.policy.rate)].AdmitKnown(user, Clock::now())) {
+      return admission.unless_known;
+    }
+    admission.unless_known = absl::OkStatus();
+  }
+  RETURN_IF_ERROR(BeforeWaiting());
+  limiters_[static_cast<int>(Rate::kLaterStep)].Expect(admission.client, user, Clock::now());
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::string> Dispatcher::Handle(Call& call) {
-  // Asking may cost a system call, and a caller seldom leaves within a millisecond.
-  if (Clock::now() - call.submitted_ > std::chrono::milliseconds(1) && call.IsCancelled()) {
-    return Error(absl::StatusCode::kCancelled, "CANCELLED", "the caller stopped waiting");
-  }
+  RETURN_IF_ERROR(CheckStillWanted());
   const Endpoint& endpoint = call.admission.route->endpoint;
   Caller caller;
   if (CredentialKind* kind = call.admission.route->credential_kind) {
     ASSIGN_OR_RETURN(caller, kind->Identify(call.admission.token, endpoint.permission));
+  }
+  // The call keeps the bytes that came, since those are what the queues have counted.
+  std::string inflated;
+  const auto check_size = [&](size_t size) -> absl::Status {
+    if (size > kLargestKnownRequest) RETURN_IF_ERROR(call.admission.unless_known);
+    RETURN_IF_ERROR(call.admission.CheckSize(size));
+    return size > kLargeRequest ? BeforeLongWork() : absl::OkStatus();
+  };
+  RETURN_IF_ERROR(check_size(call.request.size()));
+  if (call.is_gzipped) {
+    ASSIGN_OR_RETURN(inflated, Gunzip(call.request, check_size));
   }
   if (endpoint.route_handler) {
     ASSIGN_OR_RETURN(*call.response_head,
@@ -251,8 +324,12 @@ absl::StatusOr<std::string> Dispatcher::Handle(Call& call) {
   }
   std::unique_ptr<pb::Message> request(endpoint.request_prototype->New());
   std::unique_ptr<pb::Message> response(endpoint.response_prototype->New());
-  RETURN_IF_ERROR(DecodeRequest(*request, call.request, call.encoding, settings_));
-  RETURN_IF_ERROR(endpoint.handler(*response, caller, *request, call));
+  const absl::Status decoded =
+      DecodeRequest(*request, call.is_gzipped ? inflated : call.request, call.encoding, settings_);
+  if (!decoded.ok())
+    return call.admission.unless_known.ok() ? decoded : call.admission.unless_known;
+  if (endpoint.known_as) RETURN_IF_ERROR(AdmitIfKnown(call.admission, *request));
+  RETURN_IF_ERROR(endpoint.handler(*response, caller, *request));
   return EncodeResponse(*response, call.encoding);
 }
 

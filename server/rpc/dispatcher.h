@@ -1,6 +1,7 @@
 // The one path of every call, whatever its protocol: admit, queue, authenticate, decode, handle.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <memory>
@@ -33,21 +34,27 @@ struct Admission {
   bool is_stream = false;
   uint32_t request_limit = 0;
   Queue queue = Queue::kAnonymous;
-  bool is_stranger = true;  // unless it has an API token that the server knows
+  bool is_stranger = true;      // unless it has an API token that the server knows
+  size_t owner = 0;             // in the queues: its token, or a stranger's address
+  IpAddress client{};           // a stranger's
+  absl::Status unless_known{};  // the refusal that awaits it if it is not from a known client
 
   // Fails if a request of `size` bytes is over `request_limit`.
   absl::Status CheckSize(uint64_t size) const;
 };
 
 // One request, which its transport keeps alive until Finish.
-class Call : public Cancellation {
+class Call {
  public:
+  virtual bool CallerHasLeft() const = 0;
   // Takes the encoded response. Called once for each Submit, on any thread.
   virtual void Finish(absl::StatusOr<std::string> response) = 0;
 
   Admission admission;
   Encoding encoding = Encoding::kBinary;
   std::string request;
+  bool is_gzipped = false;
+  std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max();
   // Only for a route. The body of its response goes to Finish, and the rest to `response_head`.
   const HttpRequest* request_head = nullptr;
   HttpResponse* response_head = nullptr;
@@ -83,6 +90,8 @@ class Dispatcher {
   // Full names, such as "curvet.v1.KeyService".
   const std::vector<std::string>& services() const { return services_; }
 
+  // From then on, calls fail at their next check of whether they are still wanted.
+  void GiveUpAt(std::chrono::steady_clock::time_point time) { give_up_at_ = time; }
   // Returns once every submitted call has finished.
   void Stop();
 
@@ -93,22 +102,25 @@ class Dispatcher {
   absl::Status Add(const Endpoint& endpoint, const std::vector<CredentialKind*>& kinds);
   const Routes* RoutesAt(std::string_view path) const;
   absl::StatusOr<Admission> Admit(Route& route, const CallHead& head);
-  // Gives whether the caller is a stranger.
-  absl::StatusOr<bool> CheckHead(const Route& route, const CallHead& head, std::string_view token);
-  bool IsProxy(const IpAddress& address) const;
+  absl::Status CheckHead(Admission& admission, const CallHead& head);
   IpAddress ClientOf(const CallHead& head) const;
+  void Enqueue(Call& call, Queue queue);
+  void Work(Call& call, Queue queue);
+  absl::Status CheckWanted(const Call& call) const;
+  absl::Status AdmitIfKnown(Admission& admission, const Endpoint::Message& request);
   absl::StatusOr<std::string> Handle(Call& call);
   void Finish(Call& call, absl::StatusOr<std::string> response);
   void Count(Route& route, absl::StatusCode code);
 
   const RpcSettings& settings_;
   Metrics& metrics_;
-  std::vector<IpAddress> proxies_;
+  std::atomic<std::chrono::steady_clock::time_point> give_up_at_ =
+      std::chrono::steady_clock::time_point::max();
   Routes methods_;                                     // by path
   std::map<std::string, Routes, std::less<>> routes_;  // by pattern, then by verb
   std::vector<std::string> services_;
   RateLimiter limiters_[4];  // by Rate
-  WorkQueue queues_[3];      // by Queue
+  WorkQueue queues_[6];      // by Queue
 };
 
 }  // namespace curvet

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -20,9 +21,13 @@ class MethodDescriptor;
 namespace curvet {
 
 // Each queue has its own threads and bound, so that one kind of work cannot starve another.
+// A call that turns out to need more time than its queue allows moves on: see Turn.
 enum class Queue {
-  kSigning,    // short work on the processor, and reads
-  kAnonymous,  // the steps of a login or sign-up, and OPRFs; they may wait for the disk
+  kSigning,    // short work on the processor, from caches
+  kAnonymous,  // strangers' calls, such as the steps of a login; they may wait for the database
+  kDatabase,   // reads and small writes
+  kUrgent,     // revoking and disabling
+  kBatch,      // long work on the processor
   kSlow,       // key generation, imports and administrators' writes
 };
 
@@ -42,19 +47,12 @@ struct Policy {
 
 inline constexpr Policy kQuick = {Queue::kSigning};
 inline constexpr Policy kSlow = {Queue::kSlow};
-inline constexpr Policy kWaitsForDisk = {Queue::kAnonymous};
+inline constexpr Policy kWaitsForDisk = {Queue::kDatabase};
+inline constexpr Policy kUrgent = {Queue::kUrgent};
+inline constexpr Policy kBatch = {Queue::kBatch};
 inline constexpr Policy kFirstStep = {Queue::kAnonymous, Rate::kFirstStep};
 inline constexpr Policy kLaterStep = {Queue::kAnonymous, Rate::kLaterStep};
 inline constexpr Policy kDocument = {Queue::kAnonymous, Rate::kDocument};
-
-class Cancellation {
- public:
-  // Whether the caller has gone, or its deadline has passed.
-  virtual bool IsCancelled() const = 0;
-
- protected:
-  ~Cancellation() = default;
-};
 
 // An error is answered in Connect's JSON form.
 using RouteHandler = std::function<absl::StatusOr<HttpResponse>(const Caller&, const HttpRequest&,
@@ -74,19 +72,18 @@ struct Endpoint {
   const google::protobuf::MethodDescriptor* declared = nullptr;  // null if it is not in the API
   const Message* request_prototype = nullptr;
   const Message* response_prototype = nullptr;
-  std::function<absl::Status(Message& response, const Caller&, const Message& request,
-                             const Cancellation&)>
-      handler = nullptr;
+  std::function<absl::Status(Message& response, const Caller&, const Message& request)> handler =
+      nullptr;
+  std::function<std::string(const Message& request)> known_as = nullptr;  // see ReserveForKnown
 };
 
 // Handlers run on many threads at once, after the permission has been checked. They, and all else
 // that is added here, must outlive the dispatcher.
 class Endpoints {
  public:
-  // Serves curvet.v1.`name` with a member function, const or not, of one of these forms:
+  // Serves curvet.v1.`name` with a member function, const or not, of this form:
   //
   //   absl::StatusOr<Response> Handle(const Caller&, const Request&);
-  //   absl::StatusOr<Response> Handle(const Caller&, const Request&, const Cancellation&);
   //
   // Its .proto file gives the permission. If the method is a bidirectional stream, each request is
   // checked and handled like a call of its own and gets one response, in order; an error ends the
@@ -99,16 +96,21 @@ class Endpoints {
     method.request_prototype = &Request::default_instance();
     method.response_prototype = &Response::default_instance();
     method.handler = [service, handler](Endpoint::Message& response, const Caller& caller,
-                                        const Endpoint::Message& message,
-                                        const Cancellation& cancellation) -> absl::Status {
-      const auto& request = static_cast<const Request&>(message);
-      auto& typed_response = static_cast<Response&>(response);
-      if constexpr (std::is_invocable_v<Handler, Service*, const Caller&, const Request&>) {
-        ASSIGN_OR_RETURN(typed_response, (service->*handler)(caller, request));
-      } else {
-        ASSIGN_OR_RETURN(typed_response, (service->*handler)(caller, request, cancellation));
-      }
+                                        const Endpoint::Message& message) -> absl::Status {
+      ASSIGN_OR_RETURN(static_cast<Response&>(response),
+                       (service->*handler)(caller, static_cast<const Request&>(message)));
       return absl::OkStatus();
+    };
+  }
+
+  // For the first step of a login that has just been added. `known_as` names the user whose known
+  // client sends a request, or gives "". It may read no database. Those users have a share of the
+  // rate that no flood can take.
+  template <class Request>
+  void ReserveForKnown(std::function<std::string(const Request&)> known_as) {
+    endpoints_.back().known_as = [known_as =
+                                      std::move(known_as)](const Endpoint::Message& request) {
+      return known_as(static_cast<const Request&>(request));
     };
   }
 
@@ -128,12 +130,10 @@ class Endpoints {
     using Request = In;
     using Response = Out;
   };
-  template <class Service, class In, class Out, class... Rest>
-  static Types<In, Out> TypesOf(absl::StatusOr<Out> (Service::*)(const Caller&, const In&,
-                                                                 Rest...));
-  template <class Service, class In, class Out, class... Rest>
-  static Types<In, Out> TypesOf(absl::StatusOr<Out> (Service::*)(const Caller&, const In&, Rest...)
-                                    const);
+  template <class Service, class In, class Out>
+  static Types<In, Out> TypesOf(absl::StatusOr<Out> (Service::*)(const Caller&, const In&));
+  template <class Service, class In, class Out>
+  static Types<In, Out> TypesOf(absl::StatusOr<Out> (Service::*)(const Caller&, const In&) const);
 
   Endpoint& AddMethod(std::string_view name, Policy policy);
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/limits.h"
+#include "base/metrics.h"
 #include "base/periodic.h"
 #include "base/settings.h"
 #include "rpc/endpoints.h"
@@ -16,8 +17,9 @@ namespace curvet {
 
 class Host : public Endpoints {
  public:
-  // Both must outlive the host.
-  Host(store::Store& store, const Limits& limits) : store_(store), limits_(limits) {}
+  // All three must outlive the host.
+  Host(store::Store& store, const Limits& limits, Metrics& metrics)
+      : store_(store), limits_(limits), metrics_(metrics) {}
   Host(const Host&) = delete;
   ~Host();
 
@@ -44,13 +46,21 @@ class Host : public Endpoints {
   // The server is ready only while `check` passes. It is asked every second.
   void ReadyWhile(std::function<absl::Status()> check) { checks_.push_back(std::move(check)); }
 
+  // Exports a gauge, which is read every second.
+  void Gauge(const std::string& name, const std::string& help, std::function<double()> read) {
+    gauges_.emplace_back(metrics_.Gauge(name, help), std::move(read));
+  }
+
   // Call it once every module is installed. It starts the store's own upkeep too.
   void Start();
   absl::Status CheckReady() const;
+  void Measure() const;
 
  private:
   store::Store& store_;
   const Limits& limits_;
+  Metrics& metrics_;
+  std::vector<std::pair<Metrics::Recorder, std::function<double()>>> gauges_;
   std::vector<std::shared_ptr<void>> objects_;
   std::vector<std::function<absl::Status()>> checks_;
   std::vector<std::pair<std::chrono::milliseconds, std::function<void()>>> tasks_;

@@ -1,17 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "base/ip_address.h"
 #include "base/limits.h"
 #include "base/settings.h"
+#include "base/text.h"
 
 namespace curvet {
 
 // Which calls are let in, and how many may wait.
 struct RpcSettings : Limits {
-  std::vector<std::string> trusted_proxies;
+  std::vector<IpRange> trusted_proxies;
   uint32_t queued_calls = 4096;         // in each queue
   uint32_t buffered_bytes = 256 << 20;  // of requests, in each queue and on each port
   uint32_t logins_per_second = 1000;
@@ -20,10 +22,15 @@ struct RpcSettings : Limits {
 
   bool has_tls = false;  // on every port; the transport's settings decide
 
+  bool IsProxy(const IpAddress& address) const {
+    return std::ranges::any_of(trusted_proxies,
+                               [&](const IpRange& range) { return range.Contains(address); });
+  }
+
   Settings Bind() {
     return {
-        setting::List("trusted_proxies", trusted_proxies, "Addresses of the proxies that end TLS",
-                      CleanProxy),
+        {"trusted_proxies", Setting::Kind::kList, "Addresses or ranges of the proxies that end TLS",
+         "", [this](std::string_view text) { return SetProxies(text); }},
         setting::Number("limits.message_bytes", message_bytes, "A message to sign, verify or hash"),
         setting::Number("limits.request_bytes", request_bytes, "A request"),
         setting::Number("limits.anonymous_request_bytes", anonymous_request_bytes,
@@ -44,9 +51,19 @@ struct RpcSettings : Limits {
   }
 
  private:
-  static absl::Status CleanProxy(std::string& item) {
-    if (IpAddress::Parse(item)) return absl::OkStatus();
-    return absl::InvalidArgumentError("takes exact IP addresses, not " + item);
+  absl::Status SetProxies(std::string_view text) {
+    trusted_proxies.clear();
+    for (const std::string& item : SplitList(text)) {
+      const std::optional<IpRange> range = IpRange::Parse(item);
+      if (!range) {
+        return absl::InvalidArgumentError(
+            "takes IP addresses and ranges such as 10.0.0.0/8, with commas between them. A range "
+            "starts at its first address, and may not be /0. This is neither: " +
+            item);
+      }
+      trusted_proxies.push_back(*range);
+    }
+    return absl::OkStatus();
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,17 +10,22 @@
 
 namespace curvet::store {
 
+class Store;
+
 struct AuditEntry {
-  int64_t sequence;  // counts from 1, without gaps
+  int64_t sequence;  // counts from 1, without gaps; PruneAudit deletes the first ones
   absl::Time time;
   Change change;
 };
 
-absl::Status AppendAudit(Connection& sql, const Change& change, absl::Time time);
+absl::Status AppendAudit(Connection& sql, std::span<const Change> changes, absl::Time time);
 inline absl::Status AppendAudit(Connection& sql, const Change& change) {
-  return AppendAudit(sql, change, sql.now());
+  return AppendAudit(sql, {&change, 1}, sql.now());
 }
 absl::StatusOr<std::vector<AuditEntry>> ListAudit(Connection& sql, int64_t after, int64_t limit);
 absl::StatusOr<int64_t> LastAuditSequence(Connection& sql);
+
+// Deletes the entries that are older than limits.audit_retention, and audits that.
+absl::Status PruneAudit(Store& store);
 
 }  // namespace curvet::store

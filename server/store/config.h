@@ -21,6 +21,9 @@ struct Config {
   std::chrono::seconds request_id_lifetime{24 * 60 * 60};
   std::chrono::seconds clock_hold{60 * 60};  // how long a clock that has jumped is in doubt
 
+  std::chrono::seconds audit_retention = kForEver;
+  uint32_t database_connections = 13;
+
   // Every duration among the program's settings, by key, for the tables' TimeBounds.
   std::map<std::string, std::chrono::seconds> durations;
 
@@ -37,6 +40,10 @@ struct Config {
                           "For caches to answer without the database"),
         setting::Duration("limits.request_id_lifetime", request_id_lifetime,
                           "For a change to be retried safely"),
+        setting::Retention("limits.audit_retention", audit_retention,
+                           "Until an audit entry is deleted"),
+        setting::Number("limits.database_connections", database_connections,
+                        "Connections to PostgreSQL"),
         setting::Duration("limits.clock_hold", clock_hold,
                           "For nothing to be destroyed after the clock jumps"),
     };

@@ -64,6 +64,12 @@ absl::Status File::Lock() const {
   return absl::FailedPreconditionError(path_.string() + " is in use by another curvetd");
 }
 
+uint64_t SizeOfFile(const fs::path& path) {
+  std::error_code error;
+  const uint64_t size = fs::file_size(path, error);
+  return error ? 0 : size;
+}
+
 absl::Status SyncParent(const fs::path& path) {
   const fs::path parent = path.has_parent_path() ? path.parent_path() : ".";
   ASSIGN_OR_RETURN(const File directory, File::Open(parent, O_RDONLY | O_DIRECTORY));

@@ -36,6 +36,9 @@ class File {
   int descriptor_;
 };
 
+// 0 if it is absent.
+uint64_t SizeOfFile(const std::filesystem::path& path);
+
 // Makes durable the directory entry of `path`.
 absl::Status SyncParent(const std::filesystem::path& path);
 

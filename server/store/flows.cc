@@ -4,18 +4,26 @@
 #include "store/store.h"
 
 namespace curvet::store {
+namespace {
+
+// Its expiry and its sealed state.
+absl::StatusOr<std::pair<absl::Time, std::string>> FindFlow(Transaction& tx, std::string_view kind,
+                                                            std::string_view id) {
+  ASSIGN_OR_RETURN(auto flow, tx.sql.One("SELECT expire_time, sealed FROM flows "
+                                         "WHERE id = $1 AND kind = $2 AND expire_time > $3",
+                                         {Blob{id}, kind, tx.now()}, [](const Row& row) {
+                                           return std::pair(row.Time(0), row.String(1));
+                                         }));
+  if (flow) return *std::move(flow);
+  return Error(absl::StatusCode::kNotFound, "FLOW_NOT_FOUND",
+               "the flow is unknown, expired or already finished; start again", "flow_id");
+}
+
+}  // namespace
 
 absl::StatusOr<Secret> ReadFlow(Transaction& tx, std::string_view kind, std::string_view id) {
-  ASSIGN_OR_RETURN(const auto flow, tx.sql.One("SELECT expire_time, sealed FROM flows "
-                                               "WHERE id = $1 AND kind = $2 AND expire_time > $3",
-                                               {Blob{id}, kind, tx.now()}, [](const Row& row) {
-                                                 return std::pair(row.Time(0), row.String(1));
-                                               }));
-  if (!flow) {
-    return Error(absl::StatusCode::kNotFound, "FLOW_NOT_FOUND",
-                 "the flow is unknown, expired or already finished; start again", "flow_id");
-  }
-  const auto& [expire_time, sealed] = *flow;
+  ASSIGN_OR_RETURN(const auto flow, FindFlow(tx, kind, id));
+  const auto& [expire_time, sealed] = flow;
   return tx.keyring.Unseal(sealed, {"flows", id, kind, expire_time, tx.epoch});
 }
 
@@ -31,22 +39,24 @@ absl::StatusOr<std::string> StartFlow(Transaction& tx, std::string_view kind,
 }
 
 // In SQLite, two statements cost less than one with RETURNING.
-absl::StatusOr<Secret> SpendFlow(Transaction& tx, std::string_view kind, std::string_view id) {
-  ASSIGN_OR_RETURN(Secret state, ReadFlow(tx, kind, id));
+absl::Status SpendFlow(Transaction& tx, std::string_view kind, std::string_view id) {
+  RETURN_IF_ERROR(FindFlow(tx, kind, id).status());
   RETURN_IF_ERROR(tx.Execute(Scope::Nothing(), "DELETE FROM flows WHERE id = $1", {Blob{id}}));
-  RETURN_IF_ERROR(tx.Keep());
-  return state;
+  return tx.Keep();
 }
 
 absl::Status FinishFlow(Store& store, std::string_view kind, std::string_view id,
                         absl::FunctionRef<Scope(std::string_view)> scope_of,
-                        absl::FunctionRef<absl::Status(Transaction&, std::string_view)> finish) {
+                        absl::FunctionRef<absl::Status(Transaction&, std::string_view)> finish,
+                        absl::FunctionRef<void(Transaction&, std::string_view)> reads) {
+  Secret state;
   const auto find = [&](Transaction& tx) -> absl::StatusOr<Scope> {
-    ASSIGN_OR_RETURN(const Secret state, ReadFlow(tx, kind, id));
+    ASSIGN_OR_RETURN(state, ReadFlow(tx, kind, id));
     return scope_of(state);
   };
   return store.Write(find, [&](Transaction& tx) -> absl::Status {
-    ASSIGN_OR_RETURN(const Secret state, SpendFlow(tx, kind, id));
+    tx.sql.ReadAhead([&] { reads(tx, state); });
+    RETURN_IF_ERROR(SpendFlow(tx, kind, id));
     return finish(tx, state);
   });
 }

@@ -21,13 +21,18 @@ absl::StatusOr<std::string> StartFlow(Transaction& tx, std::string_view kind,
 // The state of a flow. Fails with NOT_FOUND (FLOW_NOT_FOUND) if it is unknown, expired or spent.
 absl::StatusOr<Secret> ReadFlow(Transaction& tx, std::string_view kind, std::string_view id);
 
-// The same, and deletes the flow. It stays spent even if the work then fails.
-absl::StatusOr<Secret> SpendFlow(Transaction& tx, std::string_view kind, std::string_view id);
+// Deletes a flow whose state has been read, or fails likewise. It stays spent even if the work then
+// fails.
+absl::Status SpendFlow(Transaction& tx, std::string_view kind, std::string_view id);
 
 // Spends the flow and calls `finish` with its state, within the scope that `scope_of` finds in the
-// state. That may not be Nothing(), or two calls could both spend the flow.
-absl::Status FinishFlow(Store& store, std::string_view kind, std::string_view id,
-                        absl::FunctionRef<Scope(std::string_view)> scope_of,
-                        absl::FunctionRef<absl::Status(Transaction&, std::string_view)> finish);
+// state. That may not be Nothing(), or two calls could both spend the flow. `reads` is for
+// Connection::ReadAhead.
+absl::Status FinishFlow(
+    Store& store, std::string_view kind, std::string_view id,
+    absl::FunctionRef<Scope(std::string_view)> scope_of,
+    absl::FunctionRef<absl::Status(Transaction&, std::string_view)> finish,
+    absl::FunctionRef<void(Transaction&, std::string_view)> reads = [](Transaction&,
+                                                                       std::string_view) {});
 
 }  // namespace curvet::store

@@ -1,57 +1,38 @@
 #include "store/postgres.h"
 
-#include <atomic>
-#include <condition_variable>
-#include <mutex>
-#include <vector>
-
+#include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
-#include "base/log.h"
-#include "base/periodic.h"
-#include "store/postgres_connection.h"
+#include "store/postgres_pool.h"
 #include "store/write_queue.h"
 
 namespace curvet::store {
 namespace {
 
-using namespace std::chrono_literals;
 using Access = PostgresConnection::Access;
-using Session = std::unique_ptr<PostgresConnection>;
+using Session = PostgresPool::Session;
 
-constexpr int kMaxReaders = 8;
-// Each statement is a round trip, so one session cannot keep a replica busy.
+// A write takes several round trips, so one session cannot keep a replica busy.
 constexpr int kScopedWriters = 4;
 
 // A member that fails is rolled back alone.
 absl::Status RunGroup(PostgresConnection& sql, const WriteQueue::Group& group) {
   if (group.size() == 1) return group[0]->work(sql);
-  const char* before = "SAVEPOINT member";
   for (WriteQueue::Member* member : group) {
-    RETURN_IF_ERROR(sql.Control(before));
+    RETURN_IF_ERROR(sql.Execute("SAVEPOINT member"));
     member->status = member->work(sql);
-    if (!member->status.ok()) RETURN_IF_ERROR(sql.Control("ROLLBACK TO member"));
-    before = "RELEASE member; SAVEPOINT member";
+    if (!member->status.ok()) RETURN_IF_ERROR(sql.Execute("ROLLBACK TO member"));
+    RETURN_IF_ERROR(sql.Execute("RELEASE member"));
   }
   return absl::OkStatus();
 }
 
 class PostgresDatabase final : public Database {
  public:
-  PostgresDatabase(std::string url, Pace pace, Session first) : url_(std::move(url)), pace_(pace) {
-    Keep(std::move(first));
-  }
+  PostgresDatabase(std::string url, Pace pace, size_t connections, Session first)
+      : connections_(connections), pool_(std::move(url), pace, connections, std::move(first)) {}
 
   absl::Status Read(Work work) override {
-    std::unique_lock lock(mutex_);
-    reader_left_.wait(lock, [&] { return readers_ < kMaxReaders; });
-    ++readers_;
-    lock.unlock();
-    absl::Status status =
-        Transact(Access::kRead, {}, [&](PostgresConnection& sql) { return work(sql); });
-    lock.lock();
-    --readers_;
-    reader_left_.notify_one();
-    return status;
+    return Transact(Access::kRead, {}, [&](PostgresConnection& sql) { return work(sql); });
   }
 
   absl::Status Write(Work work) override {
@@ -73,90 +54,48 @@ class PostgresDatabase final : public Database {
     return scoped_writes_.Write(work, commit, scope);
   }
 
-  void Join(int64_t keyring_version) override {
-    keyring_version_ = keyring_version;
-    std::lock_guard lock(mutex_);
-    std::erase_if(idle_, [&](const Session& idle) { return !idle->Join(keyring_version).ok(); });
-  }
+  void Join(int64_t keyring_version) override { pool_.Join(keyring_version); }
 
  private:
+  // A scoped write is first tried in haste. If PostgreSQL refuses a statement then, nothing is
+  // committed, and a second try shows whose it was.
   absl::Status Transact(Access access, const LockNames& scope,
                         absl::FunctionRef<absl::Status(PostgresConnection&)> work) {
-    if (unreachable_) return PostgresUnreachable();
-    Session session = TakeIdle();
-    absl::Status status = session ? session->Begin(access, scope) : absl::OkStatus();
-    // An idle session may have been closed, as by a restart. No work has run on it yet.
-    if (!session || (!session->usable() && !session->timed_out())) {
-      ASSIGN_OR_RETURN(session, Connect());
-      status = session->Begin(access, scope);
+    bool hasty = access == Access::kScopedWrite;
+    for (size_t closed = 0; closed <= connections_;) {
+      ASSIGN_OR_RETURN(Session session, pool_.Take(/*urgent=*/access == Access::kWrite));
+      const absl::Cleanup give_back = [&] { pool_.Return(std::move(session)); };
+      const absl::Status begun = session->Begin(access, scope, hasty);
+      // An idle session may have been closed, as by a restart. No work has run on it yet.
+      if (!session->usable() && !session->timed_out()) {
+        ++closed;
+        continue;
+      }
+      RETURN_IF_ERROR(begun);
+      absl::Status status = session->End(work(*session));
+      if (status.ok() || !hasty || !session->refused() || !session->usable()) return status;
+      hasty = false;
     }
-    if (status.ok()) status = session->End(work(*session));
-    if (session->timed_out()) MarkUnreachable("PostgreSQL did not answer in time");
-    if (session->usable()) Keep(std::move(session));
-    return status;
-  }
-
-  absl::StatusOr<Session> Connect() {
-    absl::StatusOr<Session> session = PostgresConnection::Open(url_, pace_);
-    absl::Status status = session.status();
-    if (status.ok() && keyring_version_ != 0) status = (*session)->Join(keyring_version_);
-    if (status.ok()) return session;
-    MarkUnreachable(std::string(status.message()));
     return PostgresUnreachable();
   }
 
-  void MarkUnreachable(const std::string& cause) {
-    std::lock_guard lock(mutex_);
-    idle_.clear();
-    unreachable_ = true;
-    if (cause != std::exchange(cause_, cause)) LogError("lost the database", {{"error", cause}});
-  }
-
-  void Reconnect() {
-    if (!unreachable_) return;
-    absl::StatusOr<Session> session = Connect();
-    if (!session.ok()) return;
-    LogInfo("reached the database again");
-    std::lock_guard lock(mutex_);
-    idle_.push_back(*std::move(session));
-    cause_.clear();
-    unreachable_ = false;
-  }
-
-  Session TakeIdle() {
-    std::lock_guard lock(mutex_);
-    if (idle_.empty()) return nullptr;
-    Session session = std::move(idle_.back());
-    idle_.pop_back();
-    return session;
-  }
-
-  void Keep(Session session) {
-    std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(session));
-  }
-
-  const std::string url_;
-  const Pace pace_;
+  const size_t connections_;
+  PostgresPool pool_;
   WriteQueue writes_;
   WriteQueue scoped_writes_{kScopedWriters};
-  std::atomic<bool> unreachable_ = false;
-  std::atomic<int64_t> keyring_version_ = 0;  // once it has joined
-
-  std::mutex mutex_;
-  std::condition_variable reader_left_;
-  int readers_ = 0;
-  std::vector<Session> idle_;
-  std::string cause_;  // of being unreachable, as last logged
-
-  Periodic reconnect_{200ms, [this] { Reconnect(); }};  // last, so that it stops first
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Database>> OpenPostgres(const std::string& url, Pace pace) {
+absl::StatusOr<std::unique_ptr<Database>> OpenPostgres(const std::string& url, Pace pace,
+                                                       size_t connections) {
   ASSIGN_OR_RETURN(Session first, PostgresConnection::Open(url, pace));
-  return std::make_unique<PostgresDatabase>(url, pace, std::move(first));
+  if (first->IsPooled()) {
+    // A pooler that shares sessions gives the first one's to this one, or the first another.
+    const absl::StatusOr<Session> second = PostgresConnection::Open(url, pace);
+    RETURN_IF_ERROR(first->CheckOwnsSession());
+  }
+  return std::make_unique<PostgresDatabase>(url, pace, connections, std::move(first));
 }
 
 }  // namespace curvet::store

@@ -18,7 +18,8 @@ enum class Pace {
 //
 // Once PostgreSQL is found unreachable, transactions fail at once until it is back.
 absl::StatusOr<std::unique_ptr<Database>> OpenPostgres(const std::string& url,
-                                                       Pace pace = Pace::kServing);
+                                                       Pace pace = Pace::kServing,
+                                                       size_t connections = 2);
 
 // The addresses from which another curvetd is connected that has not joined with this version.
 absl::StatusOr<std::vector<std::string>> ListReplicasWithout(Connection& sql,

@@ -10,10 +10,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "base/byte_strings.h"
 #include "base/errors.h"
 #include "base/hex_or_base64.h"
+#include "base/log.h"
 #include "store/postgres_url.h"
 
 namespace curvet::store {
@@ -25,6 +27,7 @@ using std::chrono::steady_clock;
 constexpr Oid kBytea = 17;
 constexpr Oid kBigint = 20;
 constexpr Oid kText = 25;
+constexpr std::string_view kQueryCanceled = "57014";
 
 // PostgreSQL ends a statement that takes this long. If it has not said so kReplyMargin later, it
 // counts as unreachable.
@@ -45,35 +48,36 @@ constexpr char kBulkSetup[] = ";SET idle_in_transaction_session_timeout = 0";
 
 // At READ COMMITTED each statement sees what the last holder of the lock has committed. A stricter
 // level would take its snapshot before the wait. The lock's number is "curvet" in ASCII.
-constexpr char kBeginWrite[] = "BEGIN ISOLATION LEVEL READ COMMITTED;";
-constexpr char kLock[] = "SELECT pg_advisory_xact_lock(109356082685300);";
-constexpr char kShareLock[] = "SELECT pg_advisory_xact_lock_shared(109356082685300);";
+constexpr char kBeginWrite[] = "BEGIN ISOLATION LEVEL READ COMMITTED";
+constexpr char kLock[] = "SELECT pg_advisory_xact_lock(109356082685300)";
+constexpr char kShareLock[] = "SELECT pg_advisory_xact_lock_shared(109356082685300)";
 // Taken last, and held for the commit alone.
 constexpr char kLockCommitOrder[] = "SELECT pg_advisory_xact_lock(109356082685301)";
-constexpr char kBeginRead[] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;";
+constexpr char kBeginRead[] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 constexpr char kReadState[] =
     "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint, "
-    "(pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean)::int";
-constexpr char kReadTag[] = ", (SELECT tag FROM deployment)";
+    "(pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean)::int, "
+    "current_setting('curvet.session', true)";
+constexpr char kReadTag[] = "SELECT tag FROM deployment";
+// Their first number is "curv" in ASCII.
+constexpr char kLockScope[] =
+    "SELECT pg_advisory_xact_lock(1668641398, n) FROM unnest($1::int[]) AS n";
+constexpr char kSetTimeout[] = "SELECT set_config('statement_timeout', $1, true)";
 
 std::string SetTimeout(std::chrono::seconds timeout) {
   return absl::StrCat("SET LOCAL statement_timeout = '", timeout.count(), "s';");
 }
 
 // Every version must give a name the same lock; two names that share one only wait for each other.
-// The locks are taken in order, and so cannot deadlock. Their first number is "curv" in ASCII.
-std::string LockScope(const LockNames& scope) {
+// The locks are taken in order, and so cannot deadlock.
+std::string LockNumbers(const LockNames& scope) {
   std::set<uint32_t> numbers;
   for (const std::string& name : scope) {
     uint32_t number = 0;
     for (const uint8_t byte : Blake2b(name).substr(0, 4)) number = number << 8 | byte;
     numbers.insert(number >> 1);
   }
-  std::string sql = kShareLock;
-  for (const uint32_t number : numbers) {
-    absl::StrAppend(&sql, "SELECT pg_advisory_xact_lock(1668641398, ", number, ");");
-  }
-  return sql;
+  return absl::StrCat("{", absl::StrJoin(numbers, ","), "}");
 }
 
 // PostgreSQL's TEXT cannot hold NUL. This keeps the order of strings, and their prefixes.
@@ -124,12 +128,29 @@ absl::Status StatementError(const PGresult* result) {
                absl::StrCat("the database failed: ", message));
 }
 
+// Its settings and prepared statements would be another client's.
+absl::Status SessionIsShared() {
+  return absl::FailedPreconditionError(
+      "a pooler shares PostgreSQL's sessions between clients, as PgBouncer does in transaction "
+      "mode; use pool_mode = session, or connect to PostgreSQL directly");
+}
+
+// The table that a statement changes: "" for none, and nothing if it may be any.
+std::optional<std::string_view> TableChangedBy(std::string_view sql) {
+  if (sql.starts_with("SELECT ") || sql.starts_with("SAVEPOINT ")) return "";
+  for (const std::string_view verb : {"INSERT INTO ", "DELETE FROM ", "UPDATE "}) {
+    if (sql.starts_with(verb))
+      return sql.substr(verb.size(), sql.find(' ', verb.size()) - verb.size());
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-// Parameters as the arrays that libpq takes, all in binary.
-struct PostgresConnection::Arguments {
-  explicit Arguments(std::span<const Param> params)
-      : count(static_cast<int>(params.size())), formats(params.size(), 1) {
+// Its parameters are the arrays that libpq takes, all in binary.
+struct PostgresConnection::Statement {
+  Statement(const char* text, Params params)
+      : sql(text), count(static_cast<int>(params.size())), formats(params.size(), 1) {
     storage.reserve(params.size());  // so that `values` stay valid
     for (const Param& param : params) std::visit([this](auto value) { Add(value); }, param);
   }
@@ -151,12 +172,15 @@ struct PostgresConnection::Arguments {
     values.push_back(storage.emplace_back(std::move(bytes)).data());
   }
 
+  const char* sql;
   int count;
   std::vector<int> formats;
   std::vector<Oid> types;
   std::vector<int> sizes;
   std::vector<const char*> values;
   std::vector<std::string> storage;
+  bool prepares = false;
+  Result result{nullptr, PQclear};
 };
 
 absl::Status PostgresUnreachable() {
@@ -198,9 +222,18 @@ absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(con
         "the PostgreSQL database must have the encoding UTF8: createdb -E UTF8 -T template0 NAME");
   }
   connection->pace_ = pace;
-  const std::string setup = absl::StrCat(kSessionSetup, pace == Pace::kBulk ? kBulkSetup : "");
-  RETURN_IF_ERROR(connection->Exchange(setup, kReadTimeout).status());
+  connection->marker_ = Base64Url(RandomBytes(12));
+  const std::string setup =
+      absl::StrCat(kSessionSetup, pace == Pace::kBulk ? kBulkSetup : "", ";SET curvet.session = '",
+                   connection->marker_, "';SELECT pg_backend_pid()");
+  ASSIGN_OR_RETURN(const Result backend, connection->Exchange(setup, kReadTimeout));
+  connection->pooled_ = PostgresRow(backend.get(), 0).Int(0) != PQbackendPID(session);
   return connection;
+}
+
+absl::Status PostgresConnection::CheckOwnsSession() {
+  ASSIGN_OR_RETURN(const Result state, Exchange(kReadState, kReadTimeout));
+  return PostgresRow(state.get(), 0).String(2) == marker_ ? absl::OkStatus() : SessionIsShared();
 }
 
 // PostgreSQL keeps 63 bytes of the name.
@@ -223,59 +256,156 @@ absl::StatusOr<std::vector<std::string>> ListReplicasWithout(Connection& sql,
       {keyring_version}, [](const Row& row) { return row.String(0); });
 }
 
-absl::Status PostgresConnection::Begin(Access access, const LockNames& scope) {
+absl::Status PostgresConnection::Begin(Access access, const LockNames& scope, bool hasty) {
   const bool write = access != Access::kRead;
+  hasty_ = hasty;
+  reading_ = !write && deployment_tag_;
+  refused_ = false;
+  hasty_failure_ = absl::OkStatus();
   scoped_ = access == Access::kScopedWrite;
-  const std::string locks = scoped_ ? LockScope(scope) : write ? kLock : "";
   timeout_ = write ? kWriteTimeout : kReadTimeout;
   if (pace_ == Pace::kBulk) timeout_ = kScriptTimeout;
-  const absl::StatusOr<Result> state =
-      Exchange(absl::StrCat(write ? kBeginWrite : kBeginRead, SetTimeout(timeout_), locks,
-                            kReadState, deployment_tag_ ? kReadTag : ""),
-               timeout_);
-  if (!state.ok()) return End(state.status());
-  const PostgresRow row(state->get(), 0);
-  if (row.Flag(1)) {
+  const auto add = [&](const char* sql, Params params = {}) {
+    return unsent_.emplace_back(std::make_shared<Statement>(sql, params));
+  };
+  if (std::exchange(read_is_open_, false)) add("COMMIT");
+  add(write ? kBeginWrite : kBeginRead);
+  add(kSetTimeout, {absl::StrCat(timeout_.count(), "s")});
+  if (write) add(scoped_ ? kShareLock : kLock);
+  if (scoped_ && !scope.empty()) add(kLockScope, {LockNumbers(scope)});
+  const std::shared_ptr<Statement> state = add(kReadState);
+  const std::shared_ptr<Statement> tag = deployment_tag_ ? add(kReadTag) : nullptr;
+  if (const absl::Status status = Flush(); !status.ok()) return End(status);
+  const PostgresRow row(state->result.get(), 0);
+  const bool is_shared = row.String(2) != marker_;
+  if (is_shared) LogError("lost a session", {{"error", std::string(SessionIsShared().message())}});
+  if (row.Flag(1) || is_shared) {
     session_.reset();
     return PostgresUnreachable();
   }
   now_ = row.Time(0);
-  if (deployment_tag_) deployment_tag_ = row.String(2);
+  if (tag) {
+    const PGresult* found = tag->result.get();
+    deployment_tag_ = PQntuples(found) == 1 ? PostgresRow(found, 0).String(0) : "";
+  }
   return absl::OkStatus();
 }
 
 absl::Status PostgresConnection::End(absl::Status status) {
+  status.Update(hasty_failure_);
   // COMMIT would roll back, and report success.
   if (status.ok() && aborted()) status = absl::InternalError("a failed statement was ignored");
-  if (status.ok()) status = put_off_.empty() ? Control("COMMIT") : CommitWithPutOff();
-  put_off_.clear();
-  if (PQtransactionStatus(session_.get()) != PQTRANS_IDLE) Control("ROLLBACK").IgnoreError();
+  read_is_open_ = reading_ && PQtransactionStatus(session_.get()) == PQTRANS_INTRANS;
+  // All is sent at once, so that no round trip is made while every other scoped write may be
+  // waiting.
+  if (status.ok() && !read_is_open_) {
+    if (!put_off_.empty())
+      unsent_.push_back(std::make_shared<Statement>(kLockCommitOrder, Params()));
+    unsent_.insert(unsent_.end(), put_off_.begin(), put_off_.end());
+    unsent_.push_back(std::make_shared<Statement>("COMMIT", Params()));
+    status = Flush();
+  }
+  for (Statements* left : {&unsent_, &ahead_, &put_off_}) left->clear();
+  if (!read_is_open_ && PQtransactionStatus(session_.get()) != PQTRANS_IDLE)
+    Control("ROLLBACK").IgnoreError();
   return status;
+}
+
+void PostgresConnection::Settle() {
+  if (std::exchange(read_is_open_, false)) Control("COMMIT").IgnoreError();
 }
 
 absl::Status PostgresConnection::ExecuteInCommitOrder(const char* sql, Params params) {
   if (!scoped_) return Execute(sql, params);
-  put_off_.emplace_back(sql, std::make_shared<Arguments>(std::span(params.begin(), params.size())));
+  put_off_.push_back(std::make_shared<Statement>(sql, params));
   return absl::OkStatus();
 }
 
-// All is sent at once, so that no round trip is made while every other scoped write may be waiting.
-absl::Status PostgresConnection::CommitWithPutOff() {
-  for (const auto& [sql, arguments] : put_off_) RETURN_IF_ERROR(Prepare(sql, *arguments));
-  PGconn* session = session_.get();
-  const auto send = [&](const char* sql) {
-    return PQsendQueryParams(session, sql, 0, nullptr, nullptr, nullptr, nullptr, 0) != 0;
-  };
-  bool sent = PQenterPipelineMode(session) != 0 && send(kLockCommitOrder);
-  for (const auto& [sql, arguments] : put_off_) sent = sent && SendPrepared(sql, *arguments) != 0;
-  sent = sent && send("COMMIT") && PQpipelineSync(session) != 0;
+absl::Status PostgresConnection::Execute(const char* sql, Params params) {
+  if (is_reading_ahead_) return absl::CancelledError();
+  DropAnswersChangedBy(sql);
+  unsent_.push_back(std::make_shared<Statement>(sql, params));
+  return hasty_ ? absl::OkStatus() : Flush();
+}
 
-  // After a failure, PostgreSQL skips the statements that are left.
-  absl::Status status;
-  for (size_t i = 0; i < put_off_.size() + 2; i++) {
-    status.Update(Await(sent ? 1 : 0, timeout_).status());
-    if (!usable()) return status;
+void PostgresConnection::ReadAhead(absl::FunctionRef<void()> reads) {
+  const bool was = std::exchange(is_reading_ahead_, true);
+  reads();
+  is_reading_ahead_ = was;
+}
+
+absl::Status PostgresConnection::Query(const char* sql, Params params,
+                                       absl::FunctionRef<void(const Row&)> on_row) {
+  auto statement = std::make_shared<Statement>(sql, params);
+  if (!is_reading_ahead_) DropAnswersChangedBy(sql);
+  const auto early = std::ranges::find_if(ahead_, [&](const auto& noted) {
+    return noted->sql == sql && noted->storage == statement->storage;
+  });
+  if (is_reading_ahead_) {
+    if (TableChangedBy(sql) == "" && early == ahead_.end()) {
+      ahead_.push_back(statement);
+      unsent_.push_back(statement);
+    }
+    return absl::CancelledError();
   }
+
+  if (early != ahead_.end()) {
+    statement = *early;
+  } else {
+    unsent_.push_back(statement);
+  }
+  if (!statement->result) RETURN_IF_ERROR(Flush());
+  const PGresult* result = statement->result.get();
+  for (int row = 0; row < PQntuples(result); ++row) on_row(PostgresRow(result, row));
+  return absl::OkStatus();
+}
+
+void PostgresConnection::DropAnswersChangedBy(std::string_view sql) {
+  const std::optional<std::string_view> table = TableChangedBy(sql);
+  if (table == "") return;
+  std::erase_if(ahead_, [&](const auto& noted) {
+    return !table || std::string_view(noted->sql).find(*table) != std::string_view::npos;
+  });
+}
+
+bool PostgresConnection::Send(Statement& s) {
+  // BEGIN and its like have no plan to keep.
+  if (s.count == 0 && !std::string_view(s.sql).starts_with("SELECT")) {
+    return PQsendQueryParams(session_.get(), s.sql, 0, nullptr, nullptr, nullptr, nullptr, 0) != 0;
+  }
+  const auto [entry, is_new] = statements_.try_emplace(s.sql);
+  // Behind a pooler that shares sessions, the name must be no other client's.
+  if (is_new) entry->second = absl::StrCat(marker_, ++prepared_);
+  const char* name = entry->second.c_str();
+  s.prepares = is_new;
+  return (!is_new || PQsendPrepare(session_.get(), name, s.sql, s.count, s.types.data()) != 0) &&
+         PQsendQueryPrepared(session_.get(), name, s.count, s.values.data(), s.sizes.data(),
+                             s.formats.data(), /*resultFormat=*/0) != 0;
+}
+
+// One round trip. After a failure, PostgreSQL skips the statements that are left.
+absl::Status PostgresConnection::Flush() {
+  const Statements batch = std::exchange(unsent_, {});
+  if (batch.empty() || !hasty_failure_.ok()) return hasty_failure_;
+  PGconn* session = session_.get();
+  const bool sent = usable() && PQenterPipelineMode(session) != 0 &&
+                    std::ranges::all_of(batch, [&](const auto& each) { return Send(*each); }) &&
+                    PQpipelineSync(session) != 0;
+  absl::Status status;
+  for (const auto& statement : batch) {
+    if (statement->prepares) {
+      const absl::Status prepared = Await(sent ? 1 : 0, timeout_).status();
+      if (!prepared.ok()) statements_.erase(statement->sql);
+      status.Update(prepared);
+    }
+    absl::StatusOr<Result> result = Await(sent && usable() ? 1 : 0, timeout_);
+    status.Update(result.status());
+    if (!usable()) break;
+    if (result.ok()) statement->result = *std::move(result);
+  }
+  if (!status.ok()) ahead_.clear();
+  if (hasty_) hasty_failure_ = status;
+  if (!usable()) return status;
   const Result sync(Pump(steady_clock::now() + kReplyMargin) ? PQgetResult(session) : nullptr,
                     PQclear);
   if (PQresultStatus(sync.get()) != PGRES_PIPELINE_SYNC || PQexitPipelineMode(session) == 0) {
@@ -284,43 +414,9 @@ absl::Status PostgresConnection::CommitWithPutOff() {
   return status;
 }
 
-absl::Status PostgresConnection::Prepare(const char* sql, const Arguments& arguments) {
-  if (!usable()) return PostgresUnreachable();
-  if (statements_.contains(sql)) return absl::OkStatus();
-  std::string name = absl::StrCat("s", statements_.size());
-  const int sent =
-      PQsendPrepare(session_.get(), name.c_str(), sql, arguments.count, arguments.types.data());
-  absl::Status status = Await(sent, timeout_).status();
-  if (status.ok()) statements_.emplace(sql, std::move(name));
-  return status;
-}
-
-int PostgresConnection::SendPrepared(const char* sql, const Arguments& arguments) {
-  return PQsendQueryPrepared(session_.get(), statements_[sql].c_str(), arguments.count,
-                             arguments.values.data(), arguments.sizes.data(),
-                             arguments.formats.data(), /*resultFormat=*/0);
-}
-
-absl::Status PostgresConnection::Query(const char* sql, Params params,
-                                       absl::FunctionRef<void(const Row&)> on_row) {
-  const Arguments arguments({params.begin(), params.size()});
-  RETURN_IF_ERROR(Prepare(sql, arguments));
-  ASSIGN_OR_RETURN(const Result result, Await(SendPrepared(sql, arguments), timeout_));
-  for (int row = 0; row < PQntuples(result.get()); ++row) on_row(PostgresRow(result.get(), row));
-  return absl::OkStatus();
-}
-
-absl::Status PostgresConnection::ExecuteOnce(const std::string& sql,
-                                             std::span<const Param> params) {
-  if (!usable()) return PostgresUnreachable();
-  const Arguments arguments(params);
-  const int sent = PQsendQueryParams(session_.get(), sql.c_str(), arguments.count,
-                                     arguments.types.data(), arguments.values.data(),
-                                     arguments.sizes.data(), arguments.formats.data(), 0);
-  return Await(sent, timeout_).status();
-}
-
 absl::Status PostgresConnection::RunScript(const char* sql) {
+  ahead_.clear();
+  RETURN_IF_ERROR(Flush());
   // Listings rely on the order of bytes, whatever the database's locale.
   const std::string script = absl::StrReplaceAll(sql, {{" TEXT ", R"( TEXT COLLATE "C" )"},
                                                        {" TEXT,", R"( TEXT COLLATE "C",)"},
@@ -355,8 +451,10 @@ auto PostgresConnection::Await(int sent, std::chrono::seconds timeout) -> absl::
     last.reset(next);  // an error is always the last
   }
   const ExecStatusType status = PQresultStatus(last.get());
-  if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) return StatementError(last.get());
-  return last;
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) return last;
+  const char* state = PQresultErrorField(last.get(), PG_DIAG_SQLSTATE);
+  refused_ |= state != nullptr && std::string_view(state) != kQueryCanceled;
+  return StatementError(last.get());
 }
 
 // Moves bytes both ways until PQgetResult would not block.

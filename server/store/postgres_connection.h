@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <memory>
-#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -34,37 +33,52 @@ class PostgresConnection final : public Connection {
   // As Database::Join.
   absl::Status Join(int64_t keyring_version);
 
-  // Closes the session if its server has stopped taking writes, as an old primary does.
-  absl::Status Begin(Access access, const LockNames& scope = {});
-  // Commits if `status` is OK, and else rolls back. Returns the outcome.
+  // Whether a pooler stands between. Only then can a session be lent to others.
+  bool IsPooled() const { return pooled_; }
+  absl::Status CheckOwnsSession();
+
+  // Closes the session if its server has stopped taking writes, as an old primary does. With
+  // `hasty`, Execute waits for no answer.
+  absl::Status Begin(Access access, const LockNames& scope = {}, bool hasty = false);
+  // Commits if `status` is OK, and else rolls back. Returns the outcome. The end of a read is sent
+  // only with the next Begin, or by Settle.
   absl::Status End(absl::Status status);
+  bool is_settled() const { return !read_is_open_; }
+  // False amid a transaction, which only an exception leaves it in.
+  bool is_reusable() const {
+    return usable() && (read_is_open_ || PQtransactionStatus(session_.get()) == PQTRANS_IDLE);
+  }
+  void Settle();
 
   absl::Status Query(const char* sql, Params params,
                      absl::FunctionRef<void(const Row&)> on_row) override;
+  using Connection::Execute;
+  absl::Status Execute(const char* sql, Params params) override;
+  void ReadAhead(absl::FunctionRef<void()> reads) override;
+  size_t rows_per_statement() const override { return 1024; }
   absl::Status RunScript(const char* sql) override;
   absl::StatusOr<bool> HasTable(std::string_view name) override;
   absl::Time now() const override { return now_; }
   std::optional<std::string_view> deployment_tag() const override { return deployment_tag_; }
   absl::Status ExecuteInCommitOrder(const char* sql, Params params) override;
 
-  // For a statement that is put together at run time.
-  absl::Status ExecuteOnce(const std::string& sql, std::span<const Param> params);
-  // Runs several quick statements in one round trip.
-  absl::Status Control(const std::string& sql) { return Exchange(sql, timeout_).status(); }
-
   // Whether a statement has failed, and none can run before a rollback.
   bool aborted() const { return PQtransactionStatus(session_.get()) == PQTRANS_INERROR; }
   bool usable() const { return !timed_out_ && PQstatus(session_.get()) == CONNECTION_OK; }
   bool timed_out() const { return timed_out_; }
+  // Whether PostgreSQL has refused a statement since Begin, other than for taking too long.
+  bool refused() const { return refused_; }
 
  private:
   using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
-  struct Arguments;
+  struct Statement;
+  using Statements = std::vector<std::shared_ptr<Statement>>;
 
-  absl::Status Prepare(const char* sql, const Arguments& arguments);
-  int SendPrepared(const char* sql, const Arguments& arguments);
-  absl::Status CommitWithPutOff();
+  void DropAnswersChangedBy(std::string_view sql);
+  bool Send(Statement& statement);
+  absl::Status Flush();
+  absl::Status Control(const std::string& sql) { return Exchange(sql, timeout_).status(); }
   absl::StatusOr<Result> Exchange(const std::string& sql, std::chrono::seconds timeout);
   // The last result of what a PQsend function, which returned `sent`, has queued.
   absl::StatusOr<Result> Await(int sent, std::chrono::seconds timeout);
@@ -76,7 +90,19 @@ class PostgresConnection final : public Connection {
   Pace pace_ = Pace::kServing;
   bool timed_out_ = false;
   bool scoped_ = false;
-  std::vector<std::pair<const char*, std::shared_ptr<const Arguments>>> put_off_;
+  // A query or the commit carries the statements before it, so their failure is found late.
+  bool hasty_ = false;
+  absl::Status hasty_failure_;  // fails the whole transaction, since it may be any earlier write's
+  bool reading_ = false;
+  bool read_is_open_ = false;
+  bool refused_ = false;
+  bool pooled_ = false;
+  bool is_reading_ahead_ = false;
+  Statements unsent_;
+  Statements ahead_;    // the queries that were noted and have not been asked for yet
+  Statements put_off_;  // until the commit
+  uint64_t prepared_ = 0;
+  std::string marker_;  // a setting that only this one's session has
   absl::Time now_;
   std::optional<std::string> deployment_tag_;
 };

@@ -1,11 +1,13 @@
 // What each feature's rows.cc is written with.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "base/errors.h"
+#include "store/bulk.h"
 #include "store/fields.h"
 #include "store/transaction.h"
 
@@ -48,6 +50,21 @@ absl::StatusOr<std::vector<T>> SelectTagged(Transaction& tx, const char* sql, Pa
   }));
   RETURN_IF_ERROR(tags);
   return values;
+}
+
+// Runs `select` on `query`, which ends in "IN", with each part of `keys`, and joins the results.
+template <typename Select,
+          typename Result = std::invoke_result_t<Select, Transaction&, const char*, Params>>
+Result SelectIn(Transaction& tx, const std::string& query, Params fixed, Params keys,
+                Select select) {
+  typename Result::value_type all;
+  RETURN_IF_ERROR(store::InParts(tx.sql, query + " (", ")", fixed, keys, 1,
+                                 [&](const char* sql, Params params) -> absl::Status {
+                                   ASSIGN_OR_RETURN(auto part, select(tx, sql, params));
+                                   std::ranges::move(part, std::back_inserter(all));
+                                   return absl::OkStatus();
+                                 }));
+  return all;
 }
 
 template <typename T>

@@ -23,13 +23,21 @@ class Scope {
   static Scope User(std::string_view id) { return Named("", id); }
   static Scope Device(std::string_view id) { return Named("device ", id); }
   static Scope Token(std::string_view id) { return Named("token ", id); }
+  // Who may claim one of these, which no row need have yet.
+  static Scope DeviceKey(std::string_view public_key) { return Named("device key ", public_key); }
+  static Scope Username(std::string_view plain_name) { return Named("username ", plain_name); }
+  // For a flow whose owner is not known yet.
+  static Scope Flow(std::string_view id) { return Named("flow ", id); }
+  static Scope OldAuditEntries() { return Named("old audit entries", ""); }
   // The guesses at a username, which no user need have.
   static Scope Bucket(std::string_view id) { return Named("", id); }
 
+  // PostgreSQL has room for a few thousand locks in all, so more names become Everything().
+  static constexpr size_t kMostNames = 128;
+
   friend Scope operator+(Scope a, const Scope& b) {
-    a.everything_ |= b.everything_;
     a.names_.insert(a.names_.end(), b.names_.begin(), b.names_.end());
-    return a;
+    return a.everything_ || b.everything_ || a.names_.size() > kMostNames ? Everything() : a;
   }
 
   bool Covers(const Scope& other) const {

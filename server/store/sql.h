@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +17,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "absl/types/span.h"
 
 namespace curvet::store {
 
@@ -29,7 +29,7 @@ struct Blob {
 
 // A string is TEXT; wrap it in Blob for BYTEA.
 using Param = std::variant<int64_t, std::string_view, Blob, absl::Time>;
-using Params = std::initializer_list<Param>;
+using Params = absl::Span<const Param>;
 
 // The names of a Scope.
 using LockNames = std::vector<std::string>;
@@ -75,9 +75,18 @@ class Connection {
     return Execute(sql, params);
   }
 
-  absl::Status Execute(const char* sql, Params params = {}) {
+  // In a scoped write it may be sent with a later statement, and fail that.
+  virtual absl::Status Execute(const char* sql, Params params) {
     return Query(sql, params, [](const Row&) {});
   }
+  absl::Status Execute(const char* sql) { return Execute(sql, {}); }
+
+  // A hint, so that several queries share a round trip. `reads` calls the functions that will make
+  // them, and ignores what they return: each fails at its first statement, which is noted and not
+  // run. A change to a query's table drops its early answer, but a deletion that cascades does not.
+  virtual void ReadAhead(absl::FunctionRef<void()> /*reads*/) {}
+  // How many rows are worth a statement of their own: a power of 4.
+  virtual size_t rows_per_statement() const { return 16; }
 
   // Whether the statement gave a row. With RETURNING, that tells whether it changed one.
   absl::StatusOr<bool> Any(const char* sql, Params params = {}) {

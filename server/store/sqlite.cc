@@ -11,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "base/errors.h"
+#include "store/file.h"
 #include "store/write_queue.h"
 
 namespace curvet::store {
@@ -233,6 +234,30 @@ class SqliteDatabase final : public Database {
   std::vector<std::unique_ptr<SqliteConnection>> idle_readers_;
 };
 
+// Has one connection, which cannot write.
+class ReadOnlySqlite final : public Database {
+ public:
+  explicit ReadOnlySqlite(std::unique_ptr<SqliteConnection> reader) : reader_(std::move(reader)) {}
+
+  absl::Status Read(Work work) override {
+    std::lock_guard lock(mutex_);
+    return reader_->Transact("BEGIN", [&] { return work(*reader_); });
+  }
+  absl::Status Write(Work work) override { return Read(work); }
+
+ private:
+  std::mutex mutex_;
+  const std::unique_ptr<SqliteConnection> reader_;
+};
+
+absl::StatusOr<std::unique_ptr<SqliteConnection>> OpenToRead(const std::filesystem::path& path,
+                                                             const char* options) {
+  const std::string escaped =
+      absl::StrReplaceAll(path.string(), {{"%", "%25"}, {"?", "%3f"}, {"#", "%23"}, {"/", "%2f"}});
+  return SqliteConnection::Open(absl::StrCat("file:", escaped, "?", options),
+                                SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
+}
+
 // By default each allocation takes one global lock, to be counted, and each temporary table starts
 // with 20 pages. This does nothing if the process has used SQLite already.
 bool Configure() {
@@ -253,16 +278,26 @@ absl::StatusOr<std::unique_ptr<Database>> OpenSqlite(const std::filesystem::path
   writer->BecomeWriter(has_log);
   RETURN_IF_ERROR(writer->RunScript(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-      "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON"));
+      "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;"
+      "PRAGMA journal_size_limit = 8388608"));
   return std::make_unique<SqliteDatabase>(path, std::move(writer));
+}
+
+absl::StatusOr<std::unique_ptr<Database>> OpenSqliteReadOnly(const std::filesystem::path& path,
+                                                             bool is_in_use) {
+  // SQLite can make neither a log nor its index here. With no locks, it keeps the index in memory.
+  const bool has_log = SizeOfFile(path.string() + "-wal") > 0;
+  const char* options = has_log ? "vfs=unix-none" : "immutable=1";
+  ASSIGN_OR_RETURN(auto reader, OpenToRead(path, is_in_use ? "readonly_shm=1" : options));
+  if (!is_in_use) RETURN_IF_ERROR(reader->RunScript("PRAGMA locking_mode = EXCLUSIVE"));
+  reader->CheckpointOnClose(false);
+  RETURN_IF_ERROR(reader->RunScript("PRAGMA temp_store = MEMORY"));
+  return std::make_unique<ReadOnlySqlite>(std::move(reader));
 }
 
 absl::StatusOr<std::unique_ptr<Connection>> OpenSqliteWithoutLog(
     const std::filesystem::path& path) {
-  const std::string escaped =
-      absl::StrReplaceAll(path.string(), {{"%", "%25"}, {"?", "%3f"}, {"#", "%23"}, {"/", "%2f"}});
-  return SqliteConnection::Open("file:" + escaped + "?immutable=1",
-                                SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
+  return OpenToRead(path, "immutable=1");
 }
 
 }  // namespace curvet::store

@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/label.h"
 #include "base/log.h"
+#include "base/turn.h"
 #include "store/audit.h"
 #include "store/epoch.h"
 #include "store/maintenance/schema.h"
@@ -70,11 +71,11 @@ absl::Status CheckNoQuotes(std::string_view realm) {
 }
 
 absl::StatusOr<std::unique_ptr<Database>> OpenDatabase(const Config& config) {
-  if (!config.database.empty()) return OpenPostgres(config.database);
+  if (!config.database.empty())
+    return OpenPostgres(config.database, Pace::kServing, config.database_connections);
   const fs::path path = fs::path(config.data_dir) / "curvet.db";
   // SQLite deletes the log of an empty database, so this cannot wait until it is open.
-  std::error_code error;
-  if (fs::file_size(path, error) == 0 || error) RETURN_IF_ERROR(CheckNeverServed(config));
+  if (SizeOfFile(path) == 0) RETURN_IF_ERROR(CheckNeverServed(config));
   // SQLite would make the file readable by all. Its log takes the mode of this file.
   RETURN_IF_ERROR(File::Open(path, O_RDWR | O_CREAT).status());
   absl::StatusOr<std::unique_ptr<Database>> database = OpenSqlite(path);
@@ -218,11 +219,13 @@ absl::Status Store::Enter(Connection& sql, Work work) {
 }
 
 absl::Status Store::Read(Work work) {
+  RETURN_IF_ERROR(BeforeWaiting());
   if (refreshed_at_.load() == kOutdated) return Outdated();
   return database_->Read([&](Connection& sql) { return Enter(sql, work); });
 }
 
 absl::Status Store::Write(const Scope& scope, Work work) {
+  RETURN_IF_ERROR(BeforeWaiting());
   if (refreshed_at_.load() == kOutdated) return Outdated();
   absl::Status refusal;
   std::vector<Change> changes;
@@ -235,7 +238,7 @@ absl::Status Store::Write(const Scope& scope, Work work) {
       RETURN_IF_ERROR(tx.Run(refusal, work));
       changes = std::move(tx.changes_);
       scrub = tx.scrub_;
-      for (const Change& change : changes) RETURN_IF_ERROR(AppendAudit(sql, change, tx.now()));
+      RETURN_IF_ERROR(AppendAudit(sql, changes, tx.now()));
       if (mark_ == nullptr || sql.rows_changed() == changed_before) return absl::OkStatus();
       ASSIGN_OR_RETURN(reached, CountCommit(sql, tx.epoch));
       return absl::OkStatus();
@@ -291,6 +294,7 @@ absl::Status Store::FollowOtherReplicas(Connection& sql, Position& position) {
 }
 
 absl::Status Store::Refresh() {
+  RETURN_IF_ERROR(BeforeWaiting());
   std::lock_guard lock(refresh_mutex_);
   const steady_clock::time_point start = steady_clock::now();
   std::vector<AuditEntry> entries;
@@ -321,6 +325,12 @@ absl::StatusOr<absl::Time> Store::CachedNow() {
   const steady_clock::time_point now = steady_clock::now();
   if (refreshed_at_.load() < now - config_.database_grace) RETURN_IF_ERROR(Refresh());
   return absl::FromUnixMillis(Milliseconds(now) + clock_lead_ms_);
+}
+
+absl::StatusOr<absl::Time> Store::TimeBefore(std::chrono::seconds age) {
+  return ReadValue([&](Transaction& tx) -> absl::StatusOr<absl::Time> {
+    return tx.clock_in_doubt ? absl::InfinitePast() : tx.now() - absl::FromChrono(age);
+  });
 }
 
 absl::Status Store::Sweep() {

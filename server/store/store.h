@@ -69,6 +69,9 @@ class Store {
   // Refresh is within limits.database_grace; after that it fails unless a new one succeeds.
   absl::StatusOr<absl::Time> CachedNow();
 
+  // That long ago, for deleting what is older. While the clock is in doubt, nothing is older.
+  absl::StatusOr<absl::Time> TimeBefore(std::chrono::seconds age);
+
   // Deletes rows that have expired, a few at a time. See Expiry.
   absl::Status Sweep();
 

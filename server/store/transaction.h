@@ -54,10 +54,18 @@ class Transaction {
   // For a statement that changes only rows within `needs`, and fails unless the write's scope
   // covers that. What is run on `sql` itself may change rows only under Scope::Everything(),
   // which SQLite checks by counting them.
-  absl::Status Execute(const Scope& needs, const char* statement, Params params) {
-    return Any(needs, statement, params).status();
-  }
+  absl::Status Execute(const Scope& needs, const char* statement, Params params);
   absl::StatusOr<bool> Any(const Scope& needs, const char* statement, Params params);
+
+  // The same for many rows: see InParts.
+  absl::Status ExecuteForAll(const Scope& needs, std::string_view before, std::string_view after,
+                             Params values, size_t width);
+
+  // Adds to a number that writes of any scope share, in the order of commits. The write cannot read
+  // the result.
+  void Tally(const char* statement, std::vector<int64_t> params) {
+    tallies_.emplace_back(statement, std::vector<Param>(params.begin(), params.end()));
+  }
 
   // Says that a cached thing has changed. The write then fails unless it audits that thing under
   // the topic, since every cache would keep the old value.
@@ -71,18 +79,22 @@ class Transaction {
 
   // Runs a write's work. `refusal` is its failure, if that leaves something to commit.
   absl::Status Run(absl::Status& refusal, absl::FunctionRef<absl::Status(Transaction&)> work);
+  absl::Status Within(const Scope& needs, const char* statement,
+                      absl::FunctionRef<absl::Status()> run);
   absl::Status CheckTouched() const;
 
   absl::Time time_ = sql.now();
   Scope scope_ = Scope::Everything();
   int64_t rows_in_scope_ = 0;
   std::vector<Change> changes_;
+  std::vector<std::pair<const char*, std::vector<Param>>> tallies_;
   std::set<std::pair<std::string_view, std::string>> touched_;
   bool scrub_ = false;
 
   // How things stood at the last Keep.
   bool kept_ = false;
   size_t kept_changes_ = 0;
+  size_t kept_tallies_ = 0;
   decltype(touched_) kept_touched_;
 };
 

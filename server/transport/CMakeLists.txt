@@ -6,7 +6,7 @@ server_library(framing SOURCES connect.cc http_routes.cc rpc_status.cc settings.
   PRIVATE nlohmann_json::nlohmann_json)
 
 server_library(transport
-  SOURCES certificates.cc grpc_server.cc http_server.cc listener.cc standard_services.cc
+  SOURCES certificates.cc grpc_server.cc http_server.cc listener.cc peers.cc standard_services.cc
   PUBLIC server_framing
   PRIVATE absl::synchronization Boost::headers gRPC::grpc++ OpenSSL::SSL)
 set_target_properties(server_transport PROPERTIES UNITY_BUILD OFF)

@@ -57,7 +57,7 @@ constexpr Protocol kProtocols[] = {
 
 // A gRPC-Web frame starts with a byte of flags and a big-endian length.
 constexpr size_t kFrameHeadSize = 5;
-constexpr char kMessageFrame = 0, kTrailerFrame = '\x80';
+constexpr char kMessageFrame = 0, kCompressedFrame = 1, kTrailerFrame = '\x80';
 
 std::string FrameHead(char flags, size_t size) {
   return {flags, static_cast<char>(size >> 24), static_cast<char>(size >> 16),
@@ -114,17 +114,25 @@ class HttpCall final : public HttpExchange, public Call {
   }
 
   absl::Status Admit(const HttpRequest& head) {
-    deadline_ = DeadlineOf(head);
+    deadline = DeadlineOf(head);
     ASSIGN_OR_RETURN(admission, dispatcher_.Admit({head.path, head.Header("authorization"),
                                                    head.Header("x-forwarded-for"), head.peer}));
     if (admission.is_stream) {
       return Error(absl::StatusCode::kUnimplemented, "NEEDS_GRPC", "a stream needs the gRPC port");
     }
-    std::string compression = head.Header("content-encoding");
-    if (compression.empty() || compression == "identity") return absl::OkStatus();
-    headers_.emplace_back("accept-encoding", "identity");
-    return Error(absl::StatusCode::kUnimplemented, "UNSUPPORTED_ENCODING",
-                 "requests may not be compressed");
+    // Connect compresses the body, and gRPC-Web the message in it.
+    const bool is_connect = protocol_.framing == Framing::kConnect;
+    for (const bool of_body : {true, false}) {
+      const std::string compression =
+          absl::AsciiStrToLower(head.Header(of_body ? "content-encoding" : "grpc-encoding"));
+      if (compression.empty() || compression == "identity") continue;
+      is_gzipped = compression == "gzip" && of_body == is_connect;
+      if (is_gzipped) continue;
+      headers_.emplace_back(is_connect ? "accept-encoding" : "grpc-accept-encoding", "gzip");
+      return Error(absl::StatusCode::kUnimplemented, "UNSUPPORTED_ENCODING",
+                   "a request may be compressed only with gzip");
+    }
+    return absl::OkStatus();
   }
 
   absl::Status CheckBodySize(uint64_t size) const override {
@@ -146,18 +154,12 @@ class HttpCall final : public HttpExchange, public Call {
     request = std::move(body);
     if (protocol_.framing == Framing::kConnect || Unframe()) return dispatcher_.Submit(*this);
     responder.Respond(Refuse(Error(absl::StatusCode::kInvalidArgument, "MALFORMED_REQUEST",
-                                   "the body is not one uncompressed gRPC-Web message")));
+                                   "the body is not one gRPC-Web message")));
   }
 
-  bool IsCancelled() const override {
-    return Clock::now() > deadline_ || responder_->PeerHasGone();
-  }
+  bool CallerHasLeft() const override { return responder_->PeerHasGone(); }
 
   void Finish(absl::StatusOr<std::string> response) override {
-    if (absl::IsCancelled(response.status()) && Clock::now() > deadline_) {
-      response =
-          Error(absl::StatusCode::kDeadlineExceeded, "TIMEOUT", "the call's deadline passed");
-    }
     responder_->Respond(ResponseOf(std::move(response)));
   }
 
@@ -167,8 +169,9 @@ class HttpCall final : public HttpExchange, public Call {
         !absl::Base64Unescape(std::exchange(request, {}), &request)) {
       return false;
     }
-    if (!request.starts_with(FrameHead(kMessageFrame, request.size() - kFrameHeadSize)))
-      return false;
+    is_gzipped = is_gzipped && request.starts_with(kCompressedFrame);
+    const char flags = is_gzipped ? kCompressedFrame : kMessageFrame;
+    if (!request.starts_with(FrameHead(flags, request.size() - kFrameHeadSize))) return false;
     request.erase(0, kFrameHeadSize);
     return true;
   }
@@ -191,7 +194,7 @@ class HttpCall final : public HttpExchange, public Call {
   Dispatcher& dispatcher_;
   const Protocol& protocol_;
   HttpHeaders headers_;
-  Clock::time_point deadline_;
+
   HttpResponder* responder_ = nullptr;
 };
 

@@ -18,6 +18,7 @@
 #include "base/log.h"
 #include "base/processors.h"
 #include "rpc/dispatcher.h"
+#include "rpc/gzip.h"
 #include "transport/certificates.h"
 #include "transport/listener.h"
 #include "transport/rpc_status.h"
@@ -96,10 +97,12 @@ struct Shared {
   Dispatcher& dispatcher;
   const std::atomic<bool>& ready;
   const TransportSettings& limits;
+  Peers& peers;
   const size_t strangers_per_loop = std::max<size_t>(
       limits.buffered_bytes / kBytesPerCall / IoThreadCount(), limits.streams_per_connection);
   grpc::AsyncGenericService service{};
   std::atomic<bool> stopping = false;
+  std::atomic<uint64_t> unread_bytes = 0;  // of replies
 };
 
 class GrpcCall;
@@ -113,7 +116,7 @@ struct Loop {
 };
 
 // One RPC: read, answer, and for a stream read again. Everything runs on the loop's thread except
-// IsCancelled and Finish, whose event is already counted in `pending_`.
+// CallerHasLeft and Finish, whose event is already counted in `pending_`.
 class GrpcCall final : public Call {
  public:
   struct Event {
@@ -145,19 +148,19 @@ class GrpcCall final : public Call {
   void Tick(Clock::time_point now) {
     bool between_requests = state_ == State::kReading && is_stream_;
     if ((between_requests || state_ == State::kWatching) && shared_.stopping) {
-      End(Error(absl::StatusCode::kUnavailable, "STOPPING", "the server is stopping"));
-    } else if (state_ == State::kReading && now > deadline_) {
+      End(Stopping());
+    } else if (state_ == State::kReading && now > due_) {
       End(Error(absl::StatusCode::kDeadlineExceeded, "TIMEOUT",
                 is_stream_ ? "no request came within limits.idle_timeout"
                            : "no request came within limits.body_timeout"));
-    } else if (state_ == State::kAnswering && now > deadline_) {
+    } else if (state_ == State::kAnswering && (now > due_ || IsUnreadOverBudget(now))) {
       context_.TryCancel();
     } else if (state_ == State::kWatching && reported_ready_ != shared_.ready) {
       Answer();
     }
   }
 
-  bool IsCancelled() const override { return cancelled_; }
+  bool CallerHasLeft() const override { return cancelled_; }
 
   // Writing from here would wake the loop's thread twice; an alarm that is already due, once.
   void Finish(absl::StatusOr<std::string> response) override {
@@ -167,6 +170,17 @@ class GrpcCall final : public Call {
 
  private:
   enum class State { kExpected, kReading, kAnswering, kWatching };
+
+  // While replies fill the budget, those that are not being read give way.
+  bool IsUnreadOverBudget(Clock::time_point now) const {
+    const TransportSettings& limits = shared_.limits;
+    return unread_bytes_ > limits.anonymous_request_bytes &&
+           shared_.unread_bytes > limits.buffered_bytes && now > due_ - limits.body_timeout + 1s;
+  }
+
+  void CountUnread(uint64_t bytes) {
+    shared_.unread_bytes += bytes - std::exchange(unread_bytes_, bytes);
+  }
 
   void OnStarted(bool ok) {
     if (!ok) return;
@@ -183,6 +197,9 @@ class GrpcCall final : public Call {
     if (!admitted.ok()) return End(admitted.status());
     admission = *std::move(admitted);
     is_stream_ = admission.is_stream;
+    if (!admission.is_stranger) busy_.emplace(shared_.peers, peer_);
+    const auto left = context_.deadline() - std::chrono::system_clock::now();
+    if (left < 24h) deadline = Clock::now() + left;
     Read();
   }
 
@@ -215,15 +232,16 @@ class GrpcCall final : public Call {
     // gRPC spells a peer "ipv4:192.0.2.1:80" or "ipv6:%5B2001:db8::1%5D:80".
     std::string peer = context_.peer();
     peer.erase(0, peer.find(':') + 1);
+    peer_.port = std::strtoul(peer.c_str() + (peer.rfind(':') + 1), nullptr, 10);
     if (peer.starts_with("%5B")) peer = peer.substr(3, peer.find('%', 3) - 3);
-    return shared_.dispatcher.Admit({context_.method(), authorization, forwarded_for,
-                                     IpAddress::Parse(peer).value_or(IpAddress())});
+    peer_.address = IpAddress::Parse(peer).value_or(IpAddress());
+    return shared_.dispatcher.Admit(
+        {context_.method(), authorization, forwarded_for, peer_.address});
   }
 
   void Read() {
     state_ = State::kReading;
-    deadline_ =
-        Clock::now() + (is_stream_ ? shared_.limits.idle_timeout : shared_.limits.body_timeout);
+    due_ = Clock::now() + (is_stream_ ? shared_.limits.idle_timeout : shared_.limits.body_timeout);
     pending_++;
     stream_.Read(&message_, &read_);
   }
@@ -241,26 +259,41 @@ class GrpcCall final : public Call {
       request.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
     }
     message_.Clear();
+    // gRPC does not say which messages it has left compressed. No protobuf message starts so.
+    is_gzipped = request.starts_with("\x1f\x8b");
     Answer();
   }
 
   void Answer() {
     state_ = State::kAnswering;
-    deadline_ = Clock::time_point::max();
+    due_ = Clock::time_point::max();
     pending_++;
-    if (standard_ == StandardMethod::kNone) return shared_.dispatcher.Submit(*this);
+    if (standard_ == StandardMethod::kNone) {
+      if (!busy_) busy_.emplace(shared_.peers, peer_);
+      return shared_.dispatcher.Submit(*this);
+    }
     reported_ready_ = shared_.ready;
-    absl::Status size = CheckLimit("request", request.size(), "anonymous_request_bytes",
-                                   shared_.limits.anonymous_request_bytes);
-    if (!size.ok()) return Finish(size);
-    Finish(
-        AnswerStandardMethod(standard_, request, shared_.dispatcher.services(), reported_ready_));
+    Finish(AnswerStandard());
+  }
+
+  absl::StatusOr<std::string> AnswerStandard() {
+    const auto check = [&](size_t size) {
+      return CheckLimit("request", size, "anonymous_request_bytes",
+                        shared_.limits.anonymous_request_bytes);
+    };
+    RETURN_IF_ERROR(check(request.size()));
+    if (is_gzipped) {
+      ASSIGN_OR_RETURN(request, Gunzip(request, check));
+    }
+    return AnswerStandardMethod(standard_, request, shared_.dispatcher.services(), reported_ready_);
   }
 
   void OnAnswered(bool /*ok*/) {
+    if (admission.is_stranger) busy_.reset();
     if (!response_.ok()) return End(response_.status());
-    deadline_ = Clock::now() + shared_.limits.body_timeout;
+    due_ = Clock::now() + shared_.limits.body_timeout;
     pending_++;
+    CountUnread(response_->size());
     grpc::Slice slice(std::exchange(*response_, {}));
     grpc::ByteBuffer message(&slice, 1);
     if (is_stream_) return stream_.Write(message, &written_);
@@ -268,6 +301,7 @@ class GrpcCall final : public Call {
   }
 
   void OnWritten(bool ok) {
+    CountUnread(0);
     if (!ok) return;
     if (standard_ != StandardMethod::kHealthWatch) return Read();
     state_ = State::kWatching;
@@ -275,7 +309,7 @@ class GrpcCall final : public Call {
 
   void End(const absl::Status& status) {
     state_ = State::kAnswering;
-    deadline_ = Clock::now() + shared_.limits.body_timeout;
+    due_ = Clock::now() + shared_.limits.body_timeout;
     pending_++;
     stream_.Finish(status.ok()
                        ? grpc::Status::OK
@@ -284,13 +318,16 @@ class GrpcCall final : public Call {
                    &finished_);
   }
 
-  void OnFinished(bool /*ok*/) {}
+  void OnFinished(bool /*ok*/) { CountUnread(0); }
   void OnDone(bool /*ok*/) { cancelled_ = context_.IsCancelled(); }
 
   Shared& shared_;
   Loop& loop_;
   std::list<GrpcCall>::iterator position_;
   std::optional<std::list<GrpcCall*>::iterator> among_strangers_;
+  Peer peer_;
+  std::optional<Peers::Busy> busy_;
+  uint64_t unread_bytes_ = 0;
   grpc::GenericServerContext context_;
   grpc::GenericServerAsyncReaderWriter stream_{&context_};
   grpc::ByteBuffer message_;
@@ -308,7 +345,7 @@ class GrpcCall final : public Call {
   bool is_stream_ = false;
   bool reported_ready_ = false;
   std::atomic<bool> cancelled_ = false;
-  Clock::time_point deadline_;
+  Clock::time_point due_;
 };
 
 // Ends once the server has shut down and the last handler has answered: until then, a call waits
@@ -339,14 +376,17 @@ void Configure(grpc::ServerBuilder& builder, const TransportSettings& limits) {
   set(GRPC_ARG_MAX_METADATA_SIZE, limits.header_bytes);
   set(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, milliseconds(limits.header_timeout));
   set(GRPC_ARG_MAX_CONNECTION_IDLE_MS, milliseconds(limits.idle_timeout));
+  // Open calls then have all the time that they need, which is the default.
+  if (limits.connection_age != kForEver)
+    set(GRPC_ARG_MAX_CONNECTION_AGE_MS, milliseconds(limits.connection_age));
   set(GRPC_ARG_ENABLE_CHANNELZ, 0);
   // Clients behind a NAT ping to stay connected; the default would hang up on them.
   set(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   set(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, milliseconds(5s));
   builder.SetMaxReceiveMessageSize(static_cast<int>(limits.request_bytes));
   builder.SetResourceQuota(grpc::ResourceQuota().Resize(limits.buffered_bytes));
-  // The size limit is checked before a message is inflated.
-  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+  // gRPC would inflate a message of any size, so the dispatcher does that.
+  set(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
 }
 
@@ -354,7 +394,9 @@ class Server final : public GrpcServer {
  public:
   Server(Listener& listener, Dispatcher& dispatcher, const std::atomic<bool>& ready,
          const TransportSettings& limits)
-      : listener_(listener), shared_{dispatcher, ready, limits}, loops_(IoThreadCount()) {}
+      : listener_(listener),
+        shared_{dispatcher, ready, limits, listener.peers()},
+        loops_(IoThreadCount()) {}
   ~Server() override { Stop(0s); }
 
   absl::Status Start(const Certificates* certificates) {
@@ -373,7 +415,7 @@ class Server final : public GrpcServer {
       GrpcCall::Expect(shared_, loop);
       loop.thread = std::thread(Run, std::ref(loop));
     }
-    listener_.Start([this](int fd, const IpAddress& /*peer*/) {
+    listener_.Start([this](int fd, const Peer& /*peer*/) {
       grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
       connection.listener_fd = listener_.fd();
       connection.fd = fd;
@@ -385,7 +427,8 @@ class Server final : public GrpcServer {
   void Stop(std::chrono::seconds grace) override {
     if (!server_ || shared_.stopping.exchange(true)) return;
     listener_.Stop();
-    const auto shutdown = std::async(std::launch::async, [&] { server_->Shutdown(After(grace)); });
+    const auto shutdown = std::async(std::launch::async | std::launch::deferred,
+                                     [&] { server_->Shutdown(After(grace)); });
     for (Loop& loop : loops_) loop.thread.join();
     // Every call has been answered. gRPC would now wait for each client to answer a ping, which an
     // idle one does only every 5 s, and a silent one never.

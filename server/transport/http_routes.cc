@@ -65,7 +65,7 @@ class RouteCall final : public HttpExchange, public Call {
     dispatcher_.Submit(*this);
   }
 
-  bool IsCancelled() const override { return responder_->PeerHasGone(); }
+  bool CallerHasLeft() const override { return responder_->PeerHasGone(); }
 
   void Finish(absl::StatusOr<std::string> body) override {
     if (body.ok()) response_.body = std::move(*body);

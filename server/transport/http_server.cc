@@ -23,6 +23,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "base/errors.h"
 #include "transport/certificates.h"
 #include "transport/connect.h"
@@ -55,6 +57,7 @@ class Connection;
 struct Port {
   const TransportSettings& limits;
   const HttpServer::Options options;
+  Peers& peers;
   // Apart, so that strangers' slow bodies cannot leave others no room.
   std::atomic<uint64_t> buffered_bytes = 0;
   std::atomic<uint64_t> strangers_bytes = 0;
@@ -65,6 +68,8 @@ struct Loop {
   asio::io_context io{1};
   asio::steady_timer timer{io};
   std::set<std::shared_ptr<Connection>> connections;
+  std::string date;  // for the header
+  bool is_draining = false;
   std::optional<Clock::time_point> stop_by;
   std::thread thread;
 };
@@ -73,7 +78,7 @@ struct Loop {
 // operation pending, or one exchange running.
 class Connection final : public HttpResponder, public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Port& port, Loop& loop, int fd, const IpAddress& peer)
+  Connection(Port& port, Loop& loop, int fd, const Peer& peer)
       : port_(port),
         loop_(loop),
         socket_(loop.io.get_executor(), asio::ip::tcp::v6(), fd),
@@ -97,6 +102,10 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
   void Tick(Clock::time_point now) {
     if (state_ == State::kRunning) return;
     bool stopped = loop_.stop_by && (state_ == State::kIdle || now > *loop_.stop_by);
+    // While replies fill the budget, those that are not being read give way.
+    stopped |= state_ == State::kWriting && held_bytes_ > port_.limits.anonymous_request_bytes &&
+               budget() > port_.limits.buffered_bytes &&
+               now > deadline_ - port_.limits.body_timeout + 1s;
     if (now <= deadline_ && !stopped) return;
     timed_out_ = !stopped;
     socket_.cancel();
@@ -127,14 +136,17 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
   }
 
   void Close() {
-    Hold(0);
+    Release();
     loop_.connections.erase(shared_from_this());
   }
 
-  // Counts `bytes` of body against the port's budget, in place of the last count.
+  std::atomic<uint64_t>& budget() {
+    return is_stranger_ ? port_.strangers_bytes : port_.buffered_bytes;
+  }
+
+  // Counts `bytes` of a request or a reply against the port's budget, in place of the last count.
   bool Hold(uint64_t bytes) {
-    uint64_t total = (is_stranger_ ? port_.strangers_bytes : port_.buffered_bytes) +=
-        bytes - std::exchange(held_bytes_, bytes);
+    uint64_t total = budget() += bytes - std::exchange(held_bytes_, bytes);
     // Small requests still get through when large ones have taken it all.
     return bytes <= port_.limits.anonymous_request_bytes || total <= port_.limits.buffered_bytes;
   }
@@ -190,6 +202,7 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
     }
     if (!parser_->is_done()) return Read();
     state_ = State::kRunning;
+    busy_.emplace(port_.peers, peer_);
     exchange_->Run(std::move(parser_->get().body()), *this);
   }
 
@@ -203,7 +216,8 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
     }
     const std::pair<std::string, std::string> target =
         absl::StrSplit(std::string(head.target()), absl::MaxSplits('?', 1));
-    HttpRequest request{std::string(head.method_string()), target.first, {}, peer_, target.second};
+    HttpRequest request{
+        std::string(head.method_string()), target.first, {}, peer_.address, target.second};
     for (const auto& field : head) {
       request.headers.emplace_back(field.name_string(), field.value());
       absl::AsciiStrToLower(&request.headers.back().first);
@@ -217,6 +231,7 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
     }
     exchange_ = std::get<std::unique_ptr<HttpExchange>>(std::move(reply));
     is_stranger_ = exchange_->IsFromStranger();
+    if (!is_stranger_) busy_.emplace(port_.peers, peer_);
     absl::Status size = exchange_->CheckBodySize(parser_->content_length().value_or(0));
     if (!size.ok()) {
       Send(exchange_->Refuse(size));
@@ -263,12 +278,15 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
   }
 
   void Send(const HttpResponse& response, bool may_continue = true) {
-    bool keep_alive = may_continue && !loop_.stop_by && parser_->keep_alive() && SkipBody();
+    const auto age = std::chrono::floor<std::chrono::seconds>(Clock::now() - start_);
+    bool keep_alive = may_continue && !loop_.is_draining && age < port_.limits.connection_age &&
+                      parser_->keep_alive() && SkipBody();
     output_ = "HTTP/1.1 " + std::to_string(response.status) + " " +
               std::string(http::obsolete_reason(static_cast<http::status>(response.status)));
     auto add = [this](std::string_view name, std::string_view value) {
       output_.append("\r\n").append(name).append(": ").append(value);
     };
+    add("date", loop_.date);
     if (!response.content_type.empty()) add("content-type", response.content_type);
     if (response.status != 204) add("content-length", std::to_string(response.body.size()));
     for (const auto& [name, value] : response.headers) add(name, value);
@@ -279,7 +297,8 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
 
     exchange_.reset();
     parser_.reset();
-    Hold(0);
+    Hold(output_.size());
+    if (is_stranger_) busy_.reset();
     Enter(State::kWriting, port_.limits.body_timeout);
     Write(keep_alive ? &Connection::AwaitRequest : &Connection::Linger);
   }
@@ -293,7 +312,13 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
          : asio::async_write(socket_, asio::buffer(output_), done);
   }
 
+  void Release() {
+    Hold(0);
+    busy_.reset();
+  }
+
   void AwaitRequest() {
+    Release();
     if (input_.capacity() > 8 << 10) input_.shrink_to_fit();
     timed_out_ = false;
     Enter(State::kIdle, port_.limits.idle_timeout);
@@ -302,6 +327,7 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
 
   // Closing with input unread would reset the connection, and the peer could lose the response.
   void Linger() {
+    Release();
     shutdown(socket_.native_handle(), SHUT_WR);
     Enter(State::kDraining, 2s);
     Drain();
@@ -318,7 +344,9 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
   Loop& loop_;
   Socket socket_;
   std::optional<asio::ssl::stream<Socket&>> tls_;
-  const IpAddress peer_;
+  const Peer peer_;
+  const Clock::time_point start_ = Clock::now();
+  std::optional<Peers::Busy> busy_;
   State state_ = State::kIdle;
   Clock::time_point deadline_;
   bool timed_out_ = false;
@@ -335,6 +363,7 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
 // when this stops setting it.
 void Tick(Loop& loop) {
   Clock::time_point now = Clock::now();
+  loop.date = absl::FormatTime("%a, %d %b %Y %H:%M:%S GMT", absl::Now(), absl::UTCTimeZone());
   for (const auto& connection : loop.connections) connection->Tick(now);
   if (loop.stop_by && loop.connections.empty()) return;
   loop.timer.expires_after(loop.stop_by ? 10ms : 250ms);
@@ -344,28 +373,41 @@ void Tick(Loop& loop) {
 class Server final : public HttpServer {
  public:
   Server(Listener& listener, const TransportSettings& limits, Options options)
-      : listener_(listener), port_{limits, std::move(options)}, loops_(port_.options.threads) {
+      : listener_(listener),
+        port_{limits, std::move(options), listener.peers()},
+        loops_(port_.options.threads) {
     for (Loop& loop : loops_) {
       Tick(loop);
       loop.thread = std::thread([&loop] { loop.io.run(); });
     }
-    listener.Start([this, turn = size_t{0}](int fd, const IpAddress& peer) mutable {
+    listener.Start([this, turn = size_t{0}](int fd, const Peer& peer) mutable {
       Loop& loop = loops_[turn++ % loops_.size()];
       asio::post(loop.io, [this, &loop, fd, peer] {
         std::make_shared<Connection>(port_, loop, fd, peer)->Start();
       });
     });
   }
-  ~Server() override { Stop(0s); }
+  ~Server() override {
+    BeginStop(0s);
+    AwaitStop();
+  }
 
-  void Stop(std::chrono::seconds grace) override {
+  void Drain() override {
+    for (Loop& loop : loops_) asio::post(loop.io, [&loop] { loop.is_draining = true; });
+  }
+
+  void BeginStop(std::chrono::seconds grace) override {
     listener_.Stop();
+    Drain();
     for (Loop& loop : loops_) {
       asio::post(loop.io, [&loop, grace] {
-        loop.stop_by = Clock::now() + grace;
+        if (!loop.stop_by) loop.stop_by = Clock::now() + grace;
         loop.timer.cancel();
       });
     }
+  }
+
+  void AwaitStop() override {
     for (Loop& loop : loops_) {
       if (loop.thread.joinable()) loop.thread.join();
     }

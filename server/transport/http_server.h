@@ -26,9 +26,12 @@ class HttpServer {
                                            Options options);
   virtual ~HttpServer() = default;
 
-  // Closes idle connections at once, and gives the others `grace` to send and receive. Returns
-  // when every exchange has been answered.
-  virtual void Stop(std::chrono::seconds grace) = 0;
+  // From now on, each reply is the last on its connection.
+  virtual void Drain() = 0;
+  // Closes idle connections at once, and gives the others `grace` to send and receive.
+  virtual void BeginStop(std::chrono::seconds grace) = 0;
+  // Returns when every exchange has been answered.
+  virtual void AwaitStop() = 0;
 };
 
 }  // namespace curvet

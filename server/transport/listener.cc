@@ -1,10 +1,10 @@
 #include "transport/listener.h"
 
+#include <linux/filter.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -24,16 +24,11 @@ void Enable(int fd, int level, int option) {
   setsockopt(fd, level, option, &on, sizeof on);
 }
 
-ino_t InodeOf(int fd) {
-  struct stat info{};
-  return fstat(fd, &info) == 0 && S_ISSOCK(info.st_mode) ? info.st_ino : 0;
-}
-
 }  // namespace
 
 Listener::Listener(const std::string& name, const TransportSettings& limits, Metrics& metrics)
     : name_(name),
-      limits_(limits),
+      peers_(limits),
       count_refusal_(metrics.Counter("curvet_refused_connections_total",
                                      "Connections closed because the port had too many.",
                                      {{"port", name}})) {}
@@ -95,6 +90,15 @@ void Listener::Start(Accept accept) {
   thread_ = std::thread([this, accept = std::move(accept)] { Run(accept); });
 }
 
+void Listener::IgnoreNewcomers() {
+  constexpr uint32_t kFlagsOffset = 13;  // in the TCP header, where a socket's filter starts
+  sock_filter drop_syn[] = {BPF_STMT(BPF_LD | BPF_B | BPF_ABS, kFlagsOffset),
+                            BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, TH_SYN, 0, 1),
+                            BPF_STMT(BPF_RET | BPF_K, 0), BPF_STMT(BPF_RET | BPF_K, UINT32_MAX)};
+  const sock_fprog filter = {std::size(drop_syn), drop_syn};
+  setsockopt(fd_, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
+}
+
 void Listener::Stop() {
   if (!thread_.joinable()) return;
   shutdown(fd_, SHUT_RDWR);  // accept() then fails with EINVAL.
@@ -103,36 +107,24 @@ void Listener::Stop() {
 
 void Listener::Run(const Accept& accept) {
   while (true) {
-    sockaddr_storage storage{};
-    auto& peer = reinterpret_cast<sockaddr&>(storage);
+    sockaddr_in6 storage{};  // The port is at the same offset for IPv4.
+    auto& address = reinterpret_cast<sockaddr&>(storage);
     socklen_t size = sizeof storage;
-    int fd = accept4(fd_, &peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int fd = accept4(fd_, &address, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    const Peer peer{IpAddress::Of(address), ntohs(storage.sin6_port)};
     if (fd < 0) {
       if (errno == EINVAL) return;
       if (errno == EINTR || errno == ECONNABORTED) continue;
       Warn(std::generic_category().message(errno));
       std::this_thread::sleep_for(100ms);
-    } else if (HasRoom()) {
-      handed_over_[fd] = InodeOf(fd);
-      accept(fd, IpAddress::Of(peer));
+    } else if (peers_.Admit(fd, peer)) {
+      accept(fd, peer);
     } else {
       count_refusal_(1);
       Warn("the port is at limits.connections");
       close(fd);
     }
   }
-}
-
-bool Listener::HasRoom() {
-  if (handed_over_.size() >= limits_.connections && Clock::now() >= next_recount_) {
-    std::erase_if(handed_over_,
-                  [](const auto& entry) { return InodeOf(entry.first) != entry.second; });
-    // A port that stays full spends about a twentieth of one thread on counting.
-    if (handed_over_.size() >= limits_.connections) {
-      next_recount_ = Clock::now() + 5us * handed_over_.size();
-    }
-  }
-  return handed_over_.size() < limits_.connections;
 }
 
 void Listener::Warn(std::string_view problem) {

@@ -1,17 +1,15 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
 #include <thread>
-#include <unordered_map>
 
 #include "absl/status/statusor.h"
 #include "base/ip_address.h"
 #include "base/metrics.h"
+#include "transport/peers.h"
 #include "transport/settings.h"
 
 namespace curvet {
@@ -20,7 +18,7 @@ namespace curvet {
 class Listener {
  public:
   // Takes ownership of a connected, non-blocking socket.
-  using Accept = std::function<void(int fd, const IpAddress& peer)>;
+  using Accept = std::function<void(int fd, const Peer& peer)>;
 
   // `name` is "grpc", "http" or "metrics", and `address` is HOST:PORT. Refuses an address beyond
   // loopback unless the server has TLS or trusted proxies.
@@ -31,9 +29,13 @@ class Listener {
   ~Listener();
 
   void Start(Accept accept);
+  // Completes no more handshakes. Closing the port would reset those that are complete and have not
+  // been accepted yet, so call this a moment before Stop.
+  void IgnoreNewcomers();
   // New connections are refused from now on, and `accept` is not called again.
   void Stop();
 
+  Peers& peers() { return peers_; }
   int fd() const { return fd_; }
   const IpAddress& host() const { return host_; }
   uint16_t port() const { return port_; }
@@ -43,19 +45,17 @@ class Listener {
   Listener(const std::string& name, const TransportSettings& limits, Metrics& metrics);
 
   void Run(const Accept& accept);
-  bool HasRoom();
+
   void Warn(std::string_view problem);
 
   const std::string name_;
-  const TransportSettings& limits_;
+  Peers peers_;
   const Metrics::Recorder count_refusal_;
   int fd_ = -1;
   IpAddress host_;
   uint16_t port_ = 0;
   std::thread thread_;
-  // gRPC does not say when it closes a socket, but the descriptor then stops naming that inode.
-  std::unordered_map<int, ino_t> handed_over_;
-  std::chrono::steady_clock::time_point next_recount_, next_warning_;
+  std::chrono::steady_clock::time_point next_warning_;
 };
 
 }  // namespace curvet

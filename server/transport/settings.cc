@@ -1,6 +1,7 @@
 #include "transport/settings.h"
 
 #include "absl/strings/ascii.h"
+#include "base/log.h"
 
 namespace curvet {
 namespace {
@@ -39,9 +40,22 @@ Settings TransportSettings::Bind() {
       setting::Duration("limits.header_timeout", header_timeout, "For a handshake, or headers"),
       setting::Duration("limits.body_timeout", body_timeout, "For a body, either way"),
       setting::Duration("limits.idle_timeout", idle_timeout, "Between requests"),
+      setting::DurationOr("limits.connection_age", connection_age,
+                          "Until a client is asked to connect again", "never", kForEver),
+      setting::DurationOr("limits.drain_time", drain_time, "For clients to leave before a stop",
+                          "0", std::chrono::seconds(0)),
       setting::Duration("limits.stop_timeout", stop_timeout, "For calls to finish at a stop"),
   };
   return own + RpcSettings::Bind();
+}
+
+void TransportSettings::FitConnections(uint64_t descriptors) {
+  constexpr uint64_t kPorts = 3, kForOtherUses = 512;
+  const uint64_t fits = (descriptors - std::min(kForOtherUses, descriptors / 2)) / kPorts;
+  if (fits >= connections) return;
+  connections = std::max<uint64_t>(fits, 1);
+  LogWarning("lowered limits.connections to fit the limit on open files",
+             {{"connections", std::to_string(connections)}, {"remedy", "raise `ulimit -Hn`"}});
 }
 
 absl::Status TransportSettings::Finish() {

@@ -27,11 +27,15 @@ struct TransportSettings : RpcSettings {
   std::chrono::seconds header_timeout{10};
   std::chrono::seconds body_timeout{30};
   std::chrono::seconds idle_timeout{120};
+  std::chrono::seconds connection_age{300};
+  std::chrono::seconds drain_time{1};
   std::chrono::seconds stop_timeout{10};
 
   Settings Bind();
   // Refuses values that do not go together, and sets `has_tls`.
   absl::Status Finish();
+  // Lowers `connections`, if three full ports would leave too few descriptors for the database.
+  void FitConnections(uint64_t descriptors);
 };
 
 }  // namespace curvet

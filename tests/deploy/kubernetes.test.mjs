@@ -83,7 +83,16 @@ test("a pod has time to finish its calls when it is stopped", async () => {
   const usage = await succeeds(program("curvetd"), ["--help"]);
   const [, seconds] = usage.match(/--limits-stop-timeout.*\n.*\[(\d+)s\]/);
   const pause = container.lifecycle.preStop.sleep.seconds;
-  assert.ok(pause + Number(seconds) < spec.terminationGracePeriodSeconds);
+  const [age, drain] = ["CONNECTION_AGE", "DRAIN_TIME"].map((name) =>
+    parseInt(container.env.find((variable) => variable.name === `CURVET_LIMITS_${name}`).value),
+  );
+  assert.ok(drain >= 1.2 * age);
+  assert.ok(pause + drain + Number(seconds) + 2 < spec.terminationGracePeriodSeconds);
+});
+
+test("Prometheus can find a replica that is not ready", () => {
+  const { clusterIP, publishNotReadyAddresses } = all("Service").find(({ metadata }) => metadata.name === "curvet-all").spec;
+  assert.deepEqual([clusterIP, publishNotReadyAddresses], ["None", true]);
 });
 
 async function passes(server, probe) {

@@ -69,7 +69,7 @@ class Port final : public CredentialKind, HttpResponder {
  public:
   Port() {
     SetLogLevel(LogLevel::kError);
-    config_.trusted_proxies = {"127.0.0.1"};
+    config_.trusted_proxies = {*IpRange::Parse("127.0.0.1")};
     config_.cors_origins = {"https://example.org"};
     RpcSettings& limits = config_;
     limits.request_bytes = limits.anonymous_request_bytes = 200;
@@ -146,7 +146,7 @@ void CheckGrpcWeb(std::string request, HttpResponse response, bool handled) {
     REQUIRE(absl::Base64Unescape(std::string(response.body), &response.body));
     REQUIRE(absl::Base64Unescape(std::string(request), &request) || !handled);
   }
-  REQUIRE(!handled || (TakeFrame(request, 0) && request.empty()));
+  REQUIRE(!handled || ((TakeFrame(request, 0) || TakeFrame(request, 1)) && request.empty()));
   REQUIRE(TakeFrame(response.body, 0).has_value() == handled);
   const std::optional<std::string> trailers = TakeFrame(response.body, '\x80');
   REQUIRE(response.status == 200 && trailers && response.body.empty());

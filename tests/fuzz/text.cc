@@ -70,7 +70,8 @@ bool RunSettings(std::string_view input) {
   REQUIRE(limits.request_bytes > 0 && limits.request_bytes <= limits.buffered_bytes);
   REQUIRE(limits.buffered_bytes <= INT32_MAX && config->store.flow_lifetime.count() > 0);
   REQUIRE(config->password.ksf.passes >= 2 && config->password.ksf.passes <= 10);
-  for (const std::string& proxy : limits.trusted_proxies) REQUIRE(IpAddress::Parse(proxy));
+  for (const IpRange& range : limits.trusted_proxies)
+    REQUIRE(range.bits > 0 && range.Contains(range.first));
   for (const std::string& origin : limits.cors_origins) REQUIRE(!origin.ends_with("/*"));
   return true;
 }

@@ -14,7 +14,8 @@ class SkipLog : public testing::EmptyTestEventListener {
   explicit SkipLog(const char* path) : file_(path, std::ios::app) {}
 
   void OnTestPartResult(const testing::TestPartResult& result) override {
-    if (result.skipped()) file_ << result.message() << '\n' << std::flush;
+    const std::string_view reason = result.message();
+    if (result.skipped()) file_ << reason.substr(0, reason.find('\n')) << '\n' << std::flush;
   }
 
  private:

@@ -30,6 +30,7 @@ export type Reason =
   | "KSF_OUT_OF_RANGE"
   | "ABORTED"
   | "NETWORK_ERROR"
+  | "UNAVAILABLE"
   | "BAD_RESPONSE"
   | "WASM_BLOCKED"
   | "LOAD_FAILED"

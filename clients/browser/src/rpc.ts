@@ -156,6 +156,11 @@ export class Rpc {
     } catch {
       // Reported below.
     }
+    // A proxy's answer when it cannot reach the server.
+    const isOurs = isObject(body) && Array.isArray(body.details);
+    if (!isOurs && [502, 503, 504].includes(response.status)) {
+      throw new CurvetError("UNAVAILABLE", `The server is unavailable (HTTP ${response.status}).`);
+    }
     if (!isObject(body)) throw badResponse(`HTTP ${response.status} with no JSON object`);
     if (!response.ok) throw errorOf(response.status, body);
     return new Reply(body);

@@ -3,6 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/errors.h"
+#include "base/turn.h"
 #include "crypto/algorithms/families.h"
 #include "curvet/ristretto255.h"
 
@@ -105,6 +106,7 @@ absl::StatusOr<OprfResults> OprfScheme::Evaluate(std::string_view private_key, L
                                                  std::string_view info) const {
   OprfResults results;
   for (std::string_view input : inputs) {
+    if (results.items.size() % 128 == 127) RETURN_IF_ERROR(CheckStillWanted());
     std::string& output = results.items.emplace_back(CURVET_OPRF_OUTPUT_SIZE, '\0');
     RETURN_IF_ERROR(StatusOfEvaluation(curvet_oprf_evaluate(
         Out(output), mode_, In(private_key), In(input), input.size(), In(info), info.size())));

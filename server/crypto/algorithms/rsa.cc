@@ -9,6 +9,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 #include "absl/strings/str_cat.h"
@@ -30,8 +31,16 @@ std::atomic<bool> use_two_threads = false;
 // Runs the second half of each signature of the one thread that owns it.
 class Helper {
  public:
-  static void RunBoth(void* /*context*/, void (*task)(void*), void* first, void* second) {
+  // Null while the system allows no more threads.
+  static Helper* OfThisThread() try {
     thread_local Helper helper;
+    return &helper;
+  } catch (const std::system_error&) {
+    return nullptr;
+  }
+
+  static void RunBoth(void* context, void (*task)(void*), void* first, void* second) {
+    Helper& helper = *static_cast<Helper*>(context);
     std::unique_lock lock(helper.mutex_);
     helper.task_ = task;
     helper.half_ = second;
@@ -82,8 +91,9 @@ class RsaSigner final : public Signer {
   }
 
   absl::StatusOr<std::string> Sign(SignatureInput input) const override {
-    static constexpr curvet_rsa_threads kTwoThreads = {Helper::RunBoth, nullptr};
-    const curvet_rsa_threads* threads = use_two_threads ? &kTwoThreads : nullptr;
+    const curvet_rsa_threads two = {Helper::RunBoth,
+                                    use_two_threads ? Helper::OfThisThread() : nullptr};
+    const curvet_rsa_threads* threads = two.context != nullptr ? &two : nullptr;
     const std::string digest = Sha2Of(input, parameters_.digest_size);
     const Secret random = RandomSecret(CURVET_RSA_RANDOM_SIZE + digest.size());  // then the salt
     std::string signature(curvet_rsa_size(&key_.public_key), '\0');

@@ -1,9 +1,42 @@
 #include "crypto/formats/passphrase.h"
 
+#include <condition_variable>
+#include <mutex>
+
+#include "absl/cleanup/cleanup.h"
 #include "base/errors.h"
+#include "base/turn.h"
 #include "crypto/formats/limits.h"
 
 namespace curvet::formats {
+namespace {
+
+// All imports together get the memory that one may take.
+class MemoryBudget {
+ public:
+  absl::Status Take(uint64_t bytes, uint64_t total) {
+    std::unique_lock lock(mutex_);
+    while (!returned_.wait_for(lock, std::chrono::milliseconds(50),
+                               [&] { return used_ == 0 || used_ + bytes <= total; })) {
+      RETURN_IF_ERROR(CheckStillWanted());
+    }
+    used_ += bytes;
+    return absl::OkStatus();
+  }
+
+  void Return(uint64_t bytes) {
+    std::lock_guard lock(mutex_);
+    used_ -= bytes;
+    returned_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  uint64_t used_ = 0;
+};
+
+}  // namespace
 
 absl::Status RequirePassphrase(const Passphrase& passphrase) {
   if (!passphrase.text.empty()) return absl::OkStatus();
@@ -41,6 +74,10 @@ absl::StatusOr<Secret> Scrypt(const Passphrase& passphrase, std::string_view sal
                           cost.n, cost.r, cost.p, most_memory, out, key.size()) == 1;
   };
   if (product == 0 || size == 0 || !derive(nullptr)) return UnknownEncryption();
+  static MemoryBudget budget;
+  const uint64_t memory = 128 * cost.r * (cost.n + cost.p);
+  RETURN_IF_ERROR(budget.Take(memory, most_memory));
+  const absl::Cleanup give_back = [&] { budget.Return(memory); };
   if (derive(Out(key))) return key;
   return Error(absl::StatusCode::kResourceExhausted, "OUT_OF_MEMORY",
                "the server lacks the memory for this key's scrypt", "private_key");

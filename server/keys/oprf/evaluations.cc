@@ -1,10 +1,13 @@
 #include "keys/oprf/evaluations.h"
 
 #include "base/errors.h"
+#include "base/turn.h"
 #include "keys/oprf/rows.h"
 
 namespace curvet {
 namespace {
+
+constexpr size_t kFewItems = 16;
 
 struct Evaluating {
   using Scheme = OprfScheme;
@@ -36,6 +39,7 @@ absl::StatusOr<Evaluation> Evaluations::Evaluate(const Caller& caller, const Opr
   // Waiting would not help a query that is larger than the whole quota.
   RETURN_IF_ERROR(CheckLimit(blinded ? "blinded_elements" : "inputs", items.size(),
                              "oprf_evaluations", settings_.oprf_evaluations));
+  if (items.size() > kFewItems) RETURN_IF_ERROR(BeforeLongWork());
   RETURN_IF_ERROR(blinded ? scheme.CheckBlinded(items, info) : scheme.CheckInputs(items, info));
   RETURN_IF_ERROR(store_.Write(store::Scope::Token(caller.id()), [&](store::Transaction& tx) {
     return Spend(tx, caller.id(), std::ssize(query.items));

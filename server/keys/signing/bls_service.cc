@@ -20,15 +20,15 @@ class BlsService {
       : signatures_(signatures), max_message_(limits.message_bytes) {}
 
   void Register(Host& host) {
-    const auto add = [&](const std::string& method, auto handler) {
-      host.Rpc("BlsService/" + method, kQuick, this, handler);
+    const auto add = [&](const std::string& method, Policy policy, auto handler) {
+      host.Rpc("BlsService/" + method, policy, this, handler);
     };
-    add("AggregateSignatures", &BlsService::AggregateSignatures);
-    add("AggregatePublicKeys", &BlsService::AggregatePublicKeys);
-    add("AggregateVerify", &BlsService::AggregateVerify);
-    add("FastAggregateVerify", &BlsService::FastAggregateVerify);
-    add("ProvePossession", &BlsService::ProvePossession);
-    add("VerifyPossession", &BlsService::VerifyPossession);
+    add("AggregateSignatures", kBatch, &BlsService::AggregateSignatures);
+    add("AggregatePublicKeys", kBatch, &BlsService::AggregatePublicKeys);
+    add("AggregateVerify", kBatch, &BlsService::AggregateVerify);
+    add("FastAggregateVerify", kBatch, &BlsService::FastAggregateVerify);
+    add("ProvePossession", kQuick, &BlsService::ProvePossession);
+    add("VerifyPossession", kQuick, &BlsService::VerifyPossession);
   }
 
  private:

@@ -60,8 +60,7 @@ absl::StatusOr<v1::VerifyResponse> ToResponse(const absl::StatusOr<Verification>
 // Gives `work` the items in parts, sorted so that those that can share work are together, and puts
 // each outcome in the place of its item.
 template <typename Response, typename Item, typename Work>
-absl::StatusOr<Response> RunBatch(const std::vector<Item>& items, const Cancellation& cancellation,
-                                  Work work) {
+absl::StatusOr<Response> RunBatch(const std::vector<Item>& items, Work work) {
   std::vector<int> order(items.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int i) { return GroupOf(items[i]); });
@@ -69,7 +68,7 @@ absl::StatusOr<Response> RunBatch(const std::vector<Item>& items, const Cancella
   Response response;
   for (size_t i = 0; i < items.size(); i++) response.add_results();
   for (size_t first = 0; first < items.size(); first += kItemsAtATime) {
-    RETURN_IF_ERROR(CheckNotCancelled(cancellation));
+    RETURN_IF_ERROR(BeforeLongWork());
     std::vector<Item> part(std::min(items.size() - first, kItemsAtATime));
     for (size_t i = 0; i < part.size(); i++) part[i] = items[order[first + i]];
     ASSIGN_OR_RETURN(auto outcomes, work(part));
@@ -88,11 +87,11 @@ class SigningService {
   void Register(Host& host) {
     host.Rpc("SigningService/Sign", kQuick, this, &SigningService::Sign);
     host.Rpc("SigningService/Verify", kQuick, this, &SigningService::Verify);
-    host.Rpc("SigningService/BatchSign", kQuick, this, &SigningService::BatchSign);
+    host.Rpc("SigningService/BatchSign", kBatch, this, &SigningService::BatchSign);
     host.Rpc("SigningService/SignStream", kQuick, this, &SigningService::SignStream);
     host.Rpc("SigningService/SignJwt", kQuick, this, &SigningService::SignJwt);
-    host.Rpc("SigningService/BatchVerify", kQuick, this, &SigningService::BatchVerify);
-    host.Rpc("SigningService/Explain", kSlow, this, &SigningService::Explain);
+    host.Rpc("SigningService/BatchVerify", kBatch, this, &SigningService::BatchVerify);
+    host.Rpc("SigningService/Explain", kBatch, this, &SigningService::Explain);
   }
 
  private:
@@ -141,25 +140,22 @@ class SigningService {
   }
 
   absl::StatusOr<v1::BatchSignResponse> BatchSign(const Caller& caller,
-                                                  const v1::BatchSignRequest& request,
-                                                  const Cancellation& cancellation) {
+                                                  const v1::BatchSignRequest& request) {
     RETURN_IF_ERROR(CheckLimit("requests", request.requests_size(), "batch_items", max_batch_));
     std::vector<KeyUse> uses;
     for (const v1::SignRequest& item : request.requests()) uses.push_back(UseOf(item));
     return RunBatch<v1::BatchSignResponse>(
-        uses, cancellation, [&](const auto& part) { return signatures_.Sign(caller, part); });
+        uses, [&](const auto& part) { return signatures_.Sign(caller, part); });
   }
 
   absl::StatusOr<v1::BatchVerifyResponse> BatchVerify(const Caller& caller,
-                                                      const v1::BatchVerifyRequest& request,
-                                                      const Cancellation& cancellation) {
+                                                      const v1::BatchVerifyRequest& request) {
     RETURN_IF_ERROR(CheckLimit("requests", request.requests_size(), "batch_items", max_batch_));
     std::vector<SignatureClaim> claims;
     for (const v1::VerifyRequest& item : request.requests()) claims.push_back(ClaimOf(item));
     using Outcomes = absl::StatusOr<std::vector<absl::StatusOr<Verification>>>;
     return RunBatch<v1::BatchVerifyResponse>(
-        claims, cancellation,
-        [&](const auto& part) -> Outcomes { return signatures_.Verify(caller, part); });
+        claims, [&](const auto& part) -> Outcomes { return signatures_.Verify(caller, part); });
   }
 
   Signatures& signatures_;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/errors.h"
+#include "base/turn.h"
 #include "crypto/algorithms/bls.h"
 #include "crypto/algorithms/key_files.h"
 #include "curvet/rsa.h"
@@ -51,6 +52,16 @@ const CachedVersion* NextVersion(const FoundKey& tried) {
     if (version->number() != current && version->enabled()) return version;
   }
   return nullptr;
+}
+
+// Each round tries one more version of a key.
+absl::Status BeforeRound(uint32_t round, uint32_t max_versions) {
+  constexpr uint32_t kBriefRounds = 3;
+  if (round < max_versions) return round < kBriefRounds ? absl::OkStatus() : BeforeLongWork();
+  return Error(absl::StatusCode::kFailedPrecondition, "TOO_MANY_VERSIONS",
+               "the signature is not by the key's newest " + std::to_string(max_versions) +
+                   " versions (limits.verify_versions), and it has older ones; give key_version",
+               "key_version");
 }
 
 // Empty unless the signature is right but for a form that the caller may allow. OpenSSL and Vault
@@ -178,7 +189,11 @@ std::vector<absl::StatusOr<Verification>> Signatures::Verify(
 
   // Each round is one batch. What fails under one version of a key is in the next with another.
   for (auto& [scheme, attempts] : by_scheme) {
-    for (bool first_round = true; !attempts.empty(); first_round = false) {
+    for (uint32_t round = 0; !attempts.empty(); round++) {
+      if (const absl::Status status = BeforeRound(round, max_versions_); !status.ok()) {
+        for (const Attempt& attempt : attempts) results[attempt.claim] = status;
+        break;
+      }
       std::vector<SignedInput> items;
       items.reserve(attempts.size());
       for (const Attempt& attempt : attempts) {
@@ -199,7 +214,7 @@ std::vector<absl::StatusOr<Verification>> Signatures::Verify(
           results[claim] = Verification{verdicts[i], 0, std::move(option)};
           continue;
         }
-        if (first_round) results[claim] = Verification{verdicts[i]};
+        if (round == 0) results[claim] = Verification{verdicts[i]};
         if (given_for != nullptr && verdicts[i] == Verdict::kInvalidPublicKey) {
           results[claim]->detail = WhyPublicKeyIsInvalid(*given_for, claims[claim].public_key);
         }

@@ -58,7 +58,10 @@ struct Verification {
 class Signatures {
  public:
   Signatures(Keys& keys, const Limits& limits, const KeySettings& settings)
-      : keys_(keys), limits_(limits), max_key_bytes_(settings.imported_key_bytes) {}
+      : keys_(keys),
+        limits_(limits),
+        max_key_bytes_(settings.imported_key_bytes),
+        max_versions_(settings.verify_versions) {}
 
   // One result for each item; neighbours with one key share work. Fails as a whole if the
   // signatures cannot be logged.
@@ -97,6 +100,7 @@ class Signatures {
   Keys& keys_;
   const Limits limits_;
   const uint32_t max_key_bytes_;
+  const uint32_t max_versions_;
 };
 
 }  // namespace curvet

@@ -58,7 +58,7 @@ absl::StatusOr<IssuedTicket> Accounts::CreateTicket(const Caller& caller,
                                                     std::string_view raw_username) {
   ASSIGN_OR_RETURN(const NewUsername name, ParseNewUsername(raw_username, context_.limits));
   return context_.store.WriteValue(
-      store::Scope::Everything(), [&](Transaction& tx) -> absl::StatusOr<IssuedTicket> {
+      store::Scope::User(name.normal), [&](Transaction& tx) -> absl::StatusOr<IssuedTicket> {
         const std::chrono::seconds lifetime = signup_ticket_lifetime_;
         ASSIGN_OR_RETURN(std::string ticket,
                          IssueTicket(tx, &caller, rows::kSignupTicket, name.normal, lifetime,
@@ -126,49 +126,78 @@ absl::Status Accounts::FinishRegistration(std::string_view flow_id, std::string_
     ASSIGN_OR_RETURN(const NewUsername name, ParseNewUsername(typed, context_.limits));
     RETURN_IF_ERROR(CheckMaySignUp(tx, name.normal, ticket_hash));
     RETURN_IF_ERROR(rows::DeleteTicket(tx, {ticket_hash, rows::kSignupTicket, name.normal}));
-    return Insert(tx, "anonymous", name, credential).status();
+    ASSIGN_OR_RETURN(const auto ids, Insert(tx, "anonymous", {&name, 1}, {&credential, 1}));
+    return ids[0].status();
   };
-  return CompleteRegistration(context_.store, kSignupFlow, {flow_id, record, ""}, save);
+  // If the name has become invalid, `save` says so.
+  const auto name_of = [&](const Authority& authority) {
+    return NormaliseUsername(authority.subject, context_.limits).value_or("");
+  };
+  const auto scope = [&](const Authority& authority) {
+    const std::string name = name_of(authority);
+    return store::Scope::Username(PlainName(name)) + store::Scope::User(name) +
+           context_.guesses.SharedBucket(name).scope;
+  };
+  const auto reads = [&](Transaction& tx, const Authority& authority) {
+    const std::string name = name_of(authority);
+    CheckMaySignUp(tx, name, authority.proof).IgnoreError();
+    rows::FindTakenNames(tx, std::vector{PlainName(name)}).IgnoreError();
+  };
+  return CompleteRegistration(context_.store, kSignupFlow, {flow_id, record, ""}, save,
+                              {scope, reads});
 }
 
-// Returns the user's ID. It writes nothing if the name is taken.
-absl::StatusOr<std::string> Accounts::Insert(Transaction& tx, std::string_view actor,
-                                             const NewUsername& name,
-                                             const rows::PasswordCredential& credential) const {
-  ASSIGN_OR_RETURN(const rows::User user, AddUser(tx, actor, name));
-  RETURN_IF_ERROR(rows::InsertPasswordCredential(tx, user.id, credential));
-  // Guesses made before the user existed were not at this password.
-  RETURN_IF_ERROR(rows::DeleteGuessBucket(tx, context_.guesses.SharedBucket(name.normal)));
-  return user.id;
+absl::StatusOr<Accounts::Results> Accounts::Insert(
+    Transaction& tx, std::string_view actor, std::span<const NewUsername> names,
+    std::span<const rows::PasswordCredential> credentials) const {
+  ASSIGN_OR_RETURN(const auto users, AddUsers(tx, actor, names));
+  Results ids;
+  std::vector<rows::NewCredential> added;
+  std::vector<rows::BucketId> buckets;
+  for (size_t i = 0; i < users.size(); i++) {
+    if (!users[i].ok()) {
+      ids.emplace_back(users[i].status());
+      continue;
+    }
+    ids.emplace_back(users[i]->id);
+    added.push_back({users[i]->id, credentials[i]});
+    buckets.push_back(context_.guesses.SharedBucket(names[i].normal));
+  }
+  RETURN_IF_ERROR(rows::InsertPasswordCredentials(tx, added));
+  // Guesses made before a user existed were not at this password.
+  RETURN_IF_ERROR(rows::DeleteGuessBuckets(tx, buckets));
+  return ids;
 }
 
-absl::StatusOr<std::vector<absl::StatusOr<std::string>>> Accounts::Import(
-    const Caller& caller, std::string_view server_setup, const KsfConfig& ksf,
-    std::span<const ForeignUser> users) {
-  using Results = std::vector<absl::StatusOr<std::string>>;
+absl::StatusOr<Accounts::Results> Accounts::Import(const Caller& caller,
+                                                   std::string_view server_setup,
+                                                   const KsfConfig& ksf,
+                                                   std::span<const ForeignUser> users) {
   RETURN_IF_ERROR(CheckKsf(ksf));
   ASSIGN_OR_RETURN(const Secret setup, ConvertSetup(server_setup));
-  std::vector<absl::StatusOr<NewUsername>> names;
-  for (const ForeignUser& user : users) names.push_back(CheckForeignUser(user, context_.limits));
-
-  return context_.store.WriteValue(
-      store::Scope::Everything(), [&](Transaction& tx) -> absl::StatusOr<Results> {
-        ASSIGN_OR_RETURN(const OpaqueSetups setups, OpaqueSetups::Read(tx));
-        ASSIGN_OR_RETURN(const int64_t version, setups.FindOrImport(tx, caller, setup));
-        Results results(users.size());
-        for (size_t i = 0; i < users.size(); i++) {
-          if (!names[i].ok()) {
-            results[i] = names[i].status();
-            continue;
-          }
-          const ForeignUser& user = users[i];
-          const std::string id(user.user_identifier.empty() ? user.username : user.user_identifier);
-          results[i] =
-              Insert(tx, caller.id(), *names[i], {1, id, version, ksf, Secret(user.record), ""});
-          if (!absl::IsAlreadyExists(results[i].status())) RETURN_IF_ERROR(results[i].status());
-        }
-        return results;
-      });
+  Results results;
+  std::vector<NewUsername> names;  // of the sound ones
+  std::vector<rows::PasswordCredential> credentials;
+  for (const ForeignUser& user : users) {
+    const absl::StatusOr<NewUsername> name = CheckForeignUser(user, context_.limits);
+    results.push_back(name.ok() ? Results::value_type("") : name.status());
+    if (!name.ok()) continue;
+    names.push_back(*name);
+    const std::string id(user.user_identifier.empty() ? user.username : user.user_identifier);
+    credentials.push_back({1, id, 0, ksf, Secret(user.record), ""});
+  }
+  const auto insert = [&](Transaction& tx) -> absl::StatusOr<Results> {
+    ASSIGN_OR_RETURN(const OpaqueSetups setups, OpaqueSetups::Read(tx));
+    ASSIGN_OR_RETURN(const int64_t version, setups.FindOrImport(tx, caller, setup));
+    for (rows::PasswordCredential& credential : credentials)
+      credential.opaque_key_version = version;
+    return Insert(tx, caller.id(), names, credentials);
+  };
+  ASSIGN_OR_RETURN(Results ids, context_.store.WriteValue(store::Scope::Everything(), insert));
+  for (auto id = ids.begin(); auto& result : results) {
+    if (result.ok()) result = std::move(*id++);
+  }
+  return results;
 }
 
 absl::StatusOr<int64_t> Accounts::RotateOpaqueKey(const Caller& caller) {

@@ -39,19 +39,21 @@ class Accounts {
                                                       std::string_view ticket);
   absl::Status FinishRegistration(std::string_view flow_id, std::string_view record);
 
-  // Gives each user's ID, or why that user was left out. `server_setup` is the library's, decoded.
-  absl::StatusOr<std::vector<absl::StatusOr<std::string>>> Import(
-      const Caller& caller, std::string_view server_setup, const KsfConfig& ksf,
-      std::span<const ForeignUser> users);
+  // Each user's ID, or why that user was left out.
+  using Results = std::vector<absl::StatusOr<std::string>>;
+
+  // `server_setup` is the library's, decoded.
+  absl::StatusOr<Results> Import(const Caller& caller, std::string_view server_setup,
+                                 const KsfConfig& ksf, std::span<const ForeignUser> users);
   absl::StatusOr<int64_t> RotateOpaqueKey(const Caller& caller);
 
  private:
   // `ticket_hash` is empty if there was no ticket.
   absl::Status CheckMaySignUp(store::Transaction& tx, std::string_view username,
                               std::string_view ticket_hash) const;
-  absl::StatusOr<std::string> Insert(store::Transaction& tx, std::string_view actor,
-                                     const NewUsername& name,
-                                     const rows::PasswordCredential& credential) const;
+  absl::StatusOr<Results> Insert(store::Transaction& tx, std::string_view actor,
+                                 std::span<const NewUsername> names,
+                                 std::span<const rows::PasswordCredential> credentials) const;
 
   const PasswordContext context_;
   Users& users_;

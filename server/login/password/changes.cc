@@ -75,7 +75,7 @@ absl::StatusOr<std::string> PasswordChanges::FinishChange(const Caller& caller,
 
     RETURN_IF_ERROR(Replace(tx, login.user_id, {login.user_id, login.username, true, {}},
                             credential, login.session_id, keep_others));
-    known_client_token = RandomToken("cvk_");
+    known_client_token = context_.guesses.ClientToken(login.username);
     const PasswordSettings& settings = context_.settings;
     return rows::SaveKnownClient(tx,
                                  {Blake2b(known_client_token), login.user_id, credential.version},

@@ -52,6 +52,10 @@ struct PasswordLogin::Attempt {
 absl::StatusOr<PasswordLogin::Account> PasswordLogin::FindAccount(Transaction& tx,
                                                                   std::string_view username) const {
   // Every name costs the same four queries, and a decoy.
+  tx.sql.ReadAhead([&] {
+    rows::ListKsfProfiles(tx).IgnoreError();
+    rows::FindUser(tx, username).IgnoreError();
+  });
   ASSIGN_OR_RETURN(const OpaqueSetups setups, OpaqueSetups::Read(tx));
   ASSIGN_OR_RETURN(const auto profiles, rows::ListKsfProfiles(tx));
   ASSIGN_OR_RETURN(const auto user, rows::FindUser(tx, username));
@@ -70,6 +74,19 @@ store::Scope PasswordLogin::ScopeOf(std::string_view username, std::string_view 
   const rows::BucketId bucket = context_.guesses.SharedBucket(username);
   return bucket.scope +
          store::Scope::User(user_id.empty() ? bucket.hash + "." : std::string(user_id));
+}
+
+std::string PasswordLogin::KnownAs(std::string_view raw_username,
+                                   std::span<const std::string_view> tokens) const {
+  // Normalising a long run of combining marks takes milliseconds.
+  if (raw_username.size() > context_.limits.name_bytes ||
+      std::ranges::count(tokens, "") == std::ssize(tokens))
+    return "";
+  std::string username = NormaliseUsername(raw_username, context_.limits).value_or("");
+  const auto is_ours = [&](std::string_view token) {
+    return context_.guesses.MadeClientToken(username, token);
+  };
+  return std::ranges::any_of(tokens, is_ours) ? username : "";
 }
 
 absl::StatusOr<LoginChallenge> PasswordLogin::Start(
@@ -108,6 +125,15 @@ absl::StatusOr<LoginChallenge> PasswordLogin::Start(
 absl::Status PasswordLogin::CountGuess(
     Transaction& tx, const Account& account, Attempt& attempt,
     std::span<const std::string_view> known_client_tokens) const {
+  tx.sql.ReadAhead([&] {
+    rows::ReadGuessBucket(tx, context_.guesses.SharedBucket(attempt.username)).IgnoreError();
+    for (const std::string_view token : known_client_tokens) {
+      if (token.empty()) continue;
+      const std::string hash = Blake2b(token);
+      rows::FindKnownClient(tx, {hash, attempt.user_id, attempt.credential_version}).IgnoreError();
+      rows::ReadGuessBucket(tx, context_.guesses.ClientBucket(attempt.user_id, hash)).IgnoreError();
+    }
+  });
   for (const std::string_view token : known_client_tokens) {
     if (token.empty()) continue;
     const std::string hash = Blake2b(token);
@@ -131,7 +157,6 @@ absl::Status PasswordLogin::CountGuess(
 }
 
 absl::StatusOr<LoginResult> PasswordLogin::Finish(std::string_view flow_id, std::string_view ke3) {
-  const std::string new_token = RandomToken("cvk_");
   LoginResult result;
   const auto finish = [&](Transaction& tx, std::string_view flow) -> absl::Status {
     RETURN_IF_ERROR(CheckSize("ke3", ke3, CURVET_OPAQUE_KE3_SIZE));
@@ -141,16 +166,31 @@ absl::StatusOr<LoginResult> PasswordLogin::Finish(std::string_view flow_id, std:
         CURVET_OK) {
       return InvalidCredentials();
     }
-    result = {};
-    result.known_client_token =
-        attempt.known_client_token.empty() ? new_token : attempt.known_client_token;
     return Admit(result, tx, attempt);
   };
-  const auto scope_of = [&](std::string_view flow) {
+  const auto prepare = [&](std::string_view flow) {
     const Attempt attempt = Attempt::Decode(flow);
+    result.known_client_token = attempt.known_client_token.empty()
+                                    ? context_.guesses.ClientToken(attempt.username)
+                                    : attempt.known_client_token;
     return ScopeOf(attempt.username, attempt.user_id);
   };
-  RETURN_IF_ERROR(store::FinishFlow(context_.store, kLoginFlow, flow_id, scope_of, finish));
+  const auto reads = [&](Transaction& tx, std::string_view flow) {
+    const Attempt attempt = Attempt::Decode(flow);
+    const std::string_view user_id = attempt.user_id;
+    rows::FindUser(tx, attempt.username).IgnoreError();
+    rows::FindPasswordCredential(tx, user_id).IgnoreError();
+    OpaqueSetups::Read(tx).IgnoreError();
+    const rows::BucketId own =
+        context_.guesses.ClientBucket(user_id, Blake2b(attempt.known_client_token));
+    rows::ReadGuessBucket(
+        tx, attempt.paid_by_client ? own : context_.guesses.SharedBucket(attempt.username))
+        .IgnoreError();
+    Remember(tx, Blake2b(result.known_client_token), user_id, attempt.credential_version)
+        .IgnoreError();
+    context_.logins.ReadAhead(tx, user_id);
+  };
+  RETURN_IF_ERROR(store::FinishFlow(context_.store, kLoginFlow, flow_id, prepare, finish, reads));
   return result;
 }
 
@@ -165,21 +205,20 @@ absl::Status PasswordLogin::Admit(LoginResult& result, Transaction& tx,
   result.outdated = setups.IsOutdated(*credential, context_.settings.ksf);
   result.wrapped_data_key = attempt.wrapped_data_key;
 
-  const std::string hash = Blake2b(result.known_client_token);
+  const rows::BucketId own =
+      context_.guesses.ClientBucket(user->id, Blake2b(attempt.known_client_token));
   const rows::BucketId shared = context_.guesses.SharedBucket(attempt.username);
   const BucketOwner owner{user->id, user->username};
   if (attempt.paid_by_client) {
-    RETURN_IF_ERROR(
-        context_.guesses.Refund(tx, context_.guesses.ClientBucket(attempt.user_id, hash)));
+    RETURN_IF_ERROR(context_.guesses.Refund(tx, own));
     RETURN_IF_ERROR(context_.guesses.Reopen(tx, shared, owner));
   } else {
     RETURN_IF_ERROR(context_.guesses.Refund(tx, shared, owner));
     if (!attempt.known_client_token.empty()) {
-      RETURN_IF_ERROR(
-          context_.guesses.Reopen(tx, context_.guesses.ClientBucket(attempt.user_id, hash)));
+      RETURN_IF_ERROR(context_.guesses.Reopen(tx, own));
     }
   }
-  RETURN_IF_ERROR(Remember(tx, hash, user->id, credential->version));
+  RETURN_IF_ERROR(Remember(tx, Blake2b(result.known_client_token), user->id, credential->version));
   ASSIGN_OR_RETURN(result.outcome, context_.logins.Advance(
                                        tx, {*user, kPasswordMethod, {kPasswordAmr}}, std::nullopt));
   return absl::OkStatus();
@@ -192,9 +231,10 @@ absl::StatusOr<std::string> PasswordLogin::RedeemUnlockTicket(std::string_view r
   const std::string ticket_hash = HashTicket(ticket);
   if (ticket_hash.empty()) return InvalidField("ticket", "is required");
   // Derived, so that no client can choose a token, and a spent ticket alone gives none.
-  std::string token = retry_secret.empty()
-                          ? RandomToken("cvk_")
-                          : "cvk_" + Base64Url(Blake2b(store::Encode({ticket, retry_secret})));
+  std::string token =
+      retry_secret.empty()
+          ? context_.guesses.ClientToken(username)
+          : context_.guesses.ClientToken(username, Blake2b(store::Encode({ticket, retry_secret})));
   const std::string token_hash = Blake2b(token);
   // Nothing, if this is a retry.
   const auto find_holder = [&](Transaction& tx) -> absl::StatusOr<std::optional<Account>> {

@@ -45,6 +45,9 @@ class PasswordLogin {
   absl::StatusOr<std::string> RedeemUnlockTicket(std::string_view username, std::string_view ticket,
                                                  std::string_view retry_secret);
 
+  // The normalised name if one of the tokens was made for it, and else "". It reads no database.
+  std::string KnownAs(std::string_view username, std::span<const std::string_view> tokens) const;
+
  private:
   struct Account;
   struct Attempt;

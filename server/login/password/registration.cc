@@ -13,6 +13,10 @@ using store::Transaction;
 constexpr size_t kCredentialIdSize = 32;
 constexpr size_t kMaxWrappedKeySize = 512;
 
+Authority ReadAuthority(store::FieldReader& flow) {
+  return {std::string(flow.Bytes()), std::string(flow.Bytes())};
+}
+
 }  // namespace
 
 absl::Status CheckRecord(std::string_view record) {
@@ -28,6 +32,7 @@ absl::StatusOr<RegistrationReply> BeginRegistration(
   Authority authority;
   ASSIGN_OR_RETURN(const OpaqueSetups setups,
                    store.ReadValue([&](Transaction& tx) -> absl::StatusOr<OpaqueSetups> {
+                     tx.sql.ReadAhead([&] { OpaqueSetups::Read(tx).IgnoreError(); });
                      ASSIGN_OR_RETURN(authority, authorise(tx));
                      return OpaqueSetups::Read(tx);
                    }));
@@ -53,17 +58,16 @@ absl::StatusOr<RegistrationReply> BeginRegistration(
 
 absl::Status CompleteRegistration(
     store::Store& store, std::string_view kind, const RegistrationUpload& upload,
-    absl::FunctionRef<absl::Status(Transaction&, const Authority&, rows::PasswordCredential&)>
-        save) {
+    absl::FunctionRef<absl::Status(Transaction&, const Authority&, rows::PasswordCredential&)> save,
+    const Narrowing& narrowing) {
   absl::Status checked = CheckRecord(upload.record);
   if (upload.wrapped_data_key.size() > kMaxWrappedKeySize) {
     checked.Update(InvalidField("wrapped_data_key", "must have at most 512 bytes"));
   }
-  const auto finish = [&](Transaction& tx) -> absl::Status {
-    ASSIGN_OR_RETURN(const Secret flow, store::SpendFlow(tx, kind, upload.flow_id));
+  const auto finish = [&](Transaction& tx, std::string_view flow) -> absl::Status {
     RETURN_IF_ERROR(checked);
     store::FieldReader reader(flow);
-    const Authority authority{std::string(reader.Bytes()), std::string(reader.Bytes())};
+    const Authority authority = ReadAuthority(reader);
     rows::PasswordCredential credential;
     credential.credential_id = reader.Bytes();
     credential.opaque_key_version = reader.Int();
@@ -79,7 +83,16 @@ absl::Status CompleteRegistration(
     }
     return save(tx, authority, credential);
   };
-  return store.Write(store::Scope::Everything(), finish);
+  const auto scope_of = [&](std::string_view flow) {
+    store::FieldReader reader(flow);
+    return narrowing.scope ? narrowing.scope(ReadAuthority(reader)) : store::Scope::Everything();
+  };
+  const auto reads = [&](Transaction& tx, std::string_view flow) {
+    store::FieldReader reader(flow);
+    OpaqueSetups::Read(tx).IgnoreError();
+    if (narrowing.reads) narrowing.reads(tx, ReadAuthority(reader));
+  };
+  return store::FinishFlow(store, kind, upload.flow_id, scope_of, finish, reads);
 }
 
 }  // namespace curvet

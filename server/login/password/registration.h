@@ -1,6 +1,7 @@
 // OPAQUE's registration, which a sign-up, a change of password and a reset all run.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -34,12 +35,19 @@ absl::StatusOr<RegistrationReply> BeginRegistration(
     store::Store& store, const KsfConfig& ksf, std::string_view kind, std::string_view request,
     absl::FunctionRef<absl::StatusOr<Authority>(store::Transaction&)> authorise);
 
+// For a last step that need not run alone.
+struct Narrowing {
+  std::function<store::Scope(const Authority&)> scope;
+  std::function<void(store::Transaction&, const Authority&)> reads;  // for Connection::ReadAhead
+};
+
 // Spends the flow, and has `save` store the new credential in the same transaction.
 absl::Status CompleteRegistration(
     store::Store& store, std::string_view kind, const RegistrationUpload& upload,
     absl::FunctionRef<absl::Status(store::Transaction&, const Authority&,
                                    rows::PasswordCredential&)>
-        save);
+        save,
+    const Narrowing& narrowing = {});
 
 absl::Status CheckRecord(std::string_view record);
 

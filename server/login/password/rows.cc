@@ -1,5 +1,8 @@
 #include "login/password/rows.h"
 
+#include <deque>
+#include <map>
+
 #include "base/errors.h"
 #include "curvet/opaque.h"
 
@@ -32,28 +35,40 @@ absl::Status DeletePasswordCredential(Transaction& tx, std::string_view user_id)
   return tx.sql.Execute("DELETE FROM password_credentials WHERE user_id = $1", {user_id});
 }
 
-absl::Status InsertPasswordCredential(Transaction& tx, std::string_view user_id,
-                                      const PasswordCredential& credential) {
-  const KsfConfig& ksf = credential.ksf;
-  const Secret plaintext = credential.record + Secret(credential.wrapped_data_key);
-  RETURN_IF_ERROR(tx.sql.Execute(
+absl::Status InsertPasswordCredentials(Transaction& tx,
+                                       std::span<const NewCredential> credentials) {
+  std::deque<std::string> sealed;
+  std::vector<Param> values;
+  std::map<std::vector<int64_t>, int64_t> counts;  // by costs
+  for (const auto& [user_id, credential] : credentials) {
+    const KsfConfig& ksf = credential.ksf;
+    const Secret plaintext = credential.record + Secret(credential.wrapped_data_key);
+    values.insert(
+        values.end(),
+        {user_id, credential.version, Blob{credential.credential_id}, credential.opaque_key_version,
+         ksf.memory_kib, ksf.passes, ksf.lanes, tx.now(),
+         Blob{sealed.emplace_back(tx.keyring.Seal(plaintext, SealedFields(user_id, credential)))}});
+    ++counts[{ksf.memory_kib, ksf.passes, ksf.lanes}];
+  }
+  for (const auto& [costs, count] : counts) {
+    tx.Tally(
+        "INSERT INTO ksf_profiles (memory_kib, passes, lanes, credentials) VALUES ($1, $2, $3, $4) "
+        "ON CONFLICT (memory_kib, passes, lanes) "
+        "DO UPDATE SET credentials = ksf_profiles.credentials + $4",
+        {costs[0], costs[1], costs[2], count});
+  }
+  return tx.ExecuteForAll(
+      Scope::Nothing(),
       "INSERT INTO password_credentials (user_id, version, credential_id, opaque_key_version, "
-      "ksf_memory_kib, ksf_passes, ksf_lanes, create_time, sealed) "
-      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-      {user_id, credential.version, Blob{credential.credential_id}, credential.opaque_key_version,
-       ksf.memory_kib, ksf.passes, ksf.lanes, tx.now(),
-       Blob{tx.keyring.Seal(plaintext, SealedFields(user_id, credential))}}));
-  return tx.sql.Execute(
-      "INSERT INTO ksf_profiles (memory_kib, passes, lanes, credentials) VALUES ($1, $2, $3, 1) "
-      "ON CONFLICT (memory_kib, passes, lanes) "
-      "DO UPDATE SET credentials = ksf_profiles.credentials + 1",
-      {ksf.memory_kib, ksf.passes, ksf.lanes});
+      "ksf_memory_kib, ksf_passes, ksf_lanes, create_time, sealed) VALUES ",
+      "", values, 9);
 }
 
 absl::Status ReplacePasswordCredential(Transaction& tx, std::string_view user_id,
                                        const PasswordCredential& credential) {
   RETURN_IF_ERROR(DeletePasswordCredential(tx, user_id));
-  return InsertPasswordCredential(tx, user_id, credential);
+  return InsertPasswordCredentials(tx,
+                                   std::vector<NewCredential>{{std::string(user_id), credential}});
 }
 
 absl::StatusOr<bool> IsOpaqueKeyInUse(Transaction& tx, int64_t version) {
@@ -92,13 +107,6 @@ absl::StatusOr<std::vector<KsfProfile>> ListKsfProfiles(Transaction& tx) {
 
 absl::Status SaveKnownClient(Transaction& tx, const KnownClient& client, absl::Time expire_time,
                              int64_t per_user) {
-  RETURN_IF_ERROR(tx.Execute(
-      Scope::User(client.user_id),
-      "INSERT INTO known_clients (secret_hash, user_id, credential_version, expire_time, tag) "
-      "VALUES ($1, $2, $3, $4, $5) ON CONFLICT (secret_hash) "
-      "DO UPDATE SET credential_version = $3, expire_time = $4, tag = $5",
-      {Blob{client.secret_hash}, client.user_id, client.credential_version, expire_time,
-       Blob{tx.keyring.Tag(TaggedFields(client, expire_time, tx.epoch))}}));
   ASSIGN_OR_RETURN(
       const std::vector<std::string> stale,
       tx.sql.All("SELECT secret_hash FROM known_clients WHERE user_id = $1 AND secret_hash <> $2 "
@@ -109,7 +117,13 @@ absl::Status SaveKnownClient(Transaction& tx, const KnownClient& client, absl::T
     RETURN_IF_ERROR(tx.Execute(Scope::User(client.user_id),
                                "DELETE FROM known_clients WHERE secret_hash = $1", {Blob{hash}}));
   }
-  return absl::OkStatus();
+  return tx.Execute(
+      Scope::User(client.user_id),
+      "INSERT INTO known_clients (secret_hash, user_id, credential_version, expire_time, tag) "
+      "VALUES ($1, $2, $3, $4, $5) ON CONFLICT (secret_hash) "
+      "DO UPDATE SET credential_version = $3, expire_time = $4, tag = $5",
+      {Blob{client.secret_hash}, client.user_id, client.credential_version, expire_time,
+       Blob{tx.keyring.Tag(TaggedFields(client, expire_time, tx.epoch))}});
 }
 
 absl::StatusOr<std::optional<absl::Time>> FindKnownClient(Transaction& tx,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -24,8 +25,13 @@ struct KsfProfile {
   int64_t credentials = 0;
 };
 
-absl::Status InsertPasswordCredential(Transaction& tx, std::string_view user_id,
-                                      const PasswordCredential& credential);
+struct NewCredential {
+  std::string user_id;
+  PasswordCredential credential;
+};
+
+// For users that this write has made, and so no other can see.
+absl::Status InsertPasswordCredentials(Transaction& tx, std::span<const NewCredential> credentials);
 absl::Status ReplacePasswordCredential(Transaction& tx, std::string_view user_id,
                                        const PasswordCredential& credential);
 absl::StatusOr<bool> IsOpaqueKeyInUse(Transaction& tx, int64_t version);

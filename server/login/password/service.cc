@@ -37,6 +37,7 @@ class PasswordService {
     host.Rpc("PasswordService/FinishRegistration", kLaterStep, this,
              &PasswordService::FinishRegistration);
     host.Rpc("PasswordService/StartLogin", kFirstStep, this, &PasswordService::StartLogin);
+    host.ReserveForKnown<v1::StartLoginRequest>(std::bind_front(&PasswordService::KnownAs, this));
     host.Rpc("PasswordService/FinishLogin", kLaterStep, this, &PasswordService::FinishLogin);
     host.Rpc("PasswordService/StartPasswordChange", kWaitsForDisk, this,
              &PasswordService::StartChange);
@@ -60,6 +61,14 @@ class PasswordService {
     ASSIGN_OR_RETURN(const std::string flow_id, DecodeFlowId(request.flow_id()));
     RETURN_IF_ERROR(accounts_.FinishRegistration(flow_id, request.registration_record()));
     return v1::FinishRegistrationResponse();
+  }
+
+  std::string KnownAs(const v1::StartLoginRequest& request) const {
+    const auto& others = request.other_known_client_tokens();
+    if (others.size() > kMaxOtherKnownClients) return "";
+    std::vector<std::string_view> tokens(others.begin(), others.end());
+    tokens.push_back(request.known_client_token());
+    return login_.KnownAs(request.username(), tokens);
   }
 
   absl::StatusOr<v1::StartLoginResponse> StartLogin(const Caller& /*caller*/,

@@ -60,7 +60,7 @@ class PinService {
     host.Rpc("PinService/SetSecondStep", kWaitsForDisk, this, &PinService::SetSecondStep);
     host.Rpc("PinService/InviteUser", kSlow, this, &PinService::InviteUser);
     host.Rpc("PinService/ListUserBrowsers", kSlow, this, &PinService::ListUserBrowsers);
-    host.Rpc("PinService/RevokeUserBrowser", kSlow, this, &PinService::RevokeUserBrowser);
+    host.Rpc("PinService/RevokeUserBrowser", kUrgent, this, &PinService::RevokeUserBrowser);
     host.Rpc("PinService/ConfirmUserBrowser", kSlow, this, &PinService::ConfirmUserBrowser);
     host.Rpc("PinService/ClearSecondStep", kSlow, this, &PinService::ClearSecondStep);
     host.Rpc("PinService/SetAuthority", kSlow, this, &PinService::SetAuthority);

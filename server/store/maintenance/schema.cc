@@ -1,7 +1,6 @@
 #include "store/maintenance/schema.h"
 
 #include <algorithm>
-#include <mutex>
 #include <numeric>
 #include <set>
 
@@ -10,29 +9,12 @@
 #include "base/errors.h"
 #include "store/keyring.h"
 #include "store/migrations.h"
-#include "store/postgres_connection.h"
 #include "store/sqlite.h"
 
 namespace curvet::store {
 namespace {
 
 constexpr size_t kPageRows = 1000;
-constexpr size_t kMaxColumns = 32;
-static_assert(kPageRows * kMaxColumns <= 65'535, "PostgreSQL takes no more parameters");
-
-using OnRow = absl::FunctionRef<void(const Row&)>;
-
-// Params is an initializer list, whose length must be known when it is compiled.
-template <size_t... kPlaces>
-absl::Status QueryWith(Connection& sql, const char* statement, const std::vector<Param>& params,
-                       OnRow on_row) {
-  constexpr size_t kCount = sizeof...(kPlaces);
-  if (params.size() == kCount) return sql.Query(statement, {params[kPlaces]...}, on_row);
-  if constexpr (kCount < kMaxColumns) {
-    return QueryWith<kPlaces..., kCount>(sql, statement, params, on_row);
-  }
-  return absl::InternalError("a table has too many columns");
-}
 
 std::vector<size_t> AllColumns(const Table& table) {
   std::vector<size_t> places(table.columns.size());
@@ -125,13 +107,6 @@ const char* MisfitOf(const Table& table, const TableSpec& spec) {
 
 }  // namespace
 
-const char* Intern(std::string statement) {
-  static std::mutex mutex;
-  static std::set<std::string> statements;
-  std::lock_guard lock(mutex);
-  return statements.insert(std::move(statement)).first->c_str();
-}
-
 absl::StatusOr<std::vector<Table>> TablesOf(int64_t schema_version) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Database> memory, OpenSqlite(":memory:"));
   std::vector<Table> tables;
@@ -192,7 +167,7 @@ absl::StatusOr<std::vector<Values>> ReadPage(Connection& sql, const Table& table
   }
   absl::StrAppend(&select, " ORDER BY ", key, " LIMIT ", limit);
   std::vector<Values> page;
-  RETURN_IF_ERROR(QueryWith(sql, Intern(select), params,
+  RETURN_IF_ERROR(sql.Query(Intern(select), params,
                             [&](const Row& row) { page.push_back(ValuesOf(table, row)); }));
   // SQLite lets an edit put a key of the wrong type, which sorts apart, in any column.
   if (!page.empty() && page.back() == last) return CorruptRow(table.name);
@@ -218,7 +193,7 @@ absl::Status UpdateRow(Connection& sql, const Table& table, const Values& row) {
       absl::StrCat("UPDATE ", table.name, " SET (", NamesOf(table, others), ") = (",
                    Placeholders(others.size()), ") WHERE (", NamesOf(table, table.primary_key),
                    ") = (", Placeholders(table.primary_key.size(), others.size()), ")");
-  return QueryWith(sql, Intern(update), params, [](const Row&) {});
+  return sql.Query(Intern(update), params, [](const Row&) {});
 }
 
 absl::StatusOr<int64_t> DeleteExpiredRows(Connection& sql, const Table& table, absl::Time now,
@@ -234,28 +209,13 @@ absl::StatusOr<int64_t> DeleteExpiredRows(Connection& sql, const Table& table, a
 
 absl::Status InsertRows(Connection& sql, const Table& table, std::span<const Values> rows) {
   const std::vector<size_t> all = AllColumns(table);
-  const std::string insert =
-      absl::StrCat("INSERT INTO ", table.name, " (", NamesOf(table, all), ") VALUES ");
-  auto* const remote = dynamic_cast<PostgresConnection*>(&sql);
-  if (remote == nullptr) {
-    const char* one = Intern(absl::StrCat(insert, "(", Placeholders(all.size()), ")"));
-    for (const Values& row : rows) {
-      RETURN_IF_ERROR(QueryWith(sql, one, ParamsOf(table, all, row), [](const Row&) {}));
-    }
-    return absl::OkStatus();
-  }
-  while (!rows.empty()) {
-    const size_t count = std::min(rows.size(), kPageRows);
-    std::vector<std::string> tuples;
-    std::vector<Param> params;
-    for (const Values& row : rows.first(count)) {
-      tuples.push_back(absl::StrCat("(", Placeholders(all.size(), params.size()), ")"));
-      std::ranges::copy(ParamsOf(table, all, row), std::back_inserter(params));
-    }
-    RETURN_IF_ERROR(remote->ExecuteOnce(insert + absl::StrJoin(tuples, ", "), params));
-    rows = rows.subspan(count);
-  }
-  return absl::OkStatus();
+  std::vector<Param> values;
+  for (const Values& row : rows)
+    std::ranges::copy(ParamsOf(table, all, row), std::back_inserter(values));
+  return InParts(
+      sql, absl::StrCat("INSERT INTO ", table.name, " (", NamesOf(table, all), ") VALUES "), "", {},
+      values, all.size(),
+      [&](const char* statement, Params params) { return sql.Execute(statement, params); });
 }
 
 absl::StatusOr<int64_t> SelectNumber(Connection& sql, std::string query) {

@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "store/sql.h"
+#include "store/bulk.h"
 #include "store/table_spec.h"
 
 namespace curvet::store {
@@ -47,10 +47,6 @@ absl::StatusOr<std::vector<Table>> TablesOf(int64_t schema_version);
 // Those of the latest version, with their specs. Fails if one has no spec, or does not fit it.
 absl::StatusOr<std::span<const Table>> LatestTables();
 absl::Status AttachSpecs(std::span<Table> tables, std::span<const TableSpec> specs);
-
-// A connection knows a statement by its address, so one that is put together at run time must stay
-// where it is for good.
-const char* Intern(std::string statement);
 
 struct Filter {
   std::string condition = "TRUE";  // SQL

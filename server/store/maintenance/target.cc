@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sodium.h>
+#include <unistd.h>
 
 #include "base/errors.h"
 #include "store/mark.h"
@@ -25,15 +26,18 @@ absl::StatusOr<Target> Target::Open(const Config& config, Access access) {
   }
   const fs::path path = fs::path(config.data_dir) / "curvet.db";
   std::error_code error;
-  const bool missing = fs::file_size(path, error) == 0 || error;
+  const bool missing = SizeOfFile(path) == 0;
   if (missing && access != Access::kCreate) {
     return absl::FailedPreconditionError("there is no database at " + path.string() +
                                          "; give the server's --config, --data-dir or --database");
   }
-  if (access != Access::kRead) {
+  const bool read_only = access == Access::kRead && (::access(path.c_str(), W_OK) != 0 ||
+                                                     ::access(config.data_dir.c_str(), W_OK) != 0);
+  if (access != Access::kRead || read_only) {
     ASSIGN_OR_RETURN(File directory, File::Open(config.data_dir, O_RDONLY | O_DIRECTORY));
-    RETURN_IF_ERROR(directory.Lock());
-    target.directory_lock_.emplace(std::move(directory));
+    const absl::Status locked = directory.Lock();
+    if (locked.ok()) target.directory_lock_.emplace(std::move(directory));
+    if (!read_only) RETURN_IF_ERROR(locked);
   }
   if (missing) {
     // SQLite would delete it, and it may hold the last changes of the database that was lost.
@@ -42,7 +46,8 @@ absl::StatusOr<Target> Target::Open(const Config& config, Access access) {
     }
     RETURN_IF_ERROR(File::Open(path, O_RDWR | O_CREAT).status());  // for its mode
   }
-  ASSIGN_OR_RETURN(target.database_, OpenSqlite(path));
+  ASSIGN_OR_RETURN(target.database_, read_only ? OpenSqliteReadOnly(path, !target.directory_lock_)
+                                               : OpenSqlite(path));
   RETURN_IF_ERROR(target.Read([&](Connection& sql) -> absl::Status {
     RETURN_IF_ERROR(CheckFileFitsLog(config, sql));
     if (access != Access::kWrite) return absl::OkStatus();

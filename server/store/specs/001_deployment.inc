@@ -32,7 +32,9 @@ table({.name = "audit",
        .protection = kUnprotected,
        .expiry = {kNever, {}},
        .after_restore = AfterRestore(kKept),
-       .invariants = {{"missing entries", "SELECT MAX(sequence) - COUNT(*) FROM audit"}}});
+       .invariants = {{"missing entries",
+                       "SELECT MAX(sequence) - COUNT(*) - (SELECT COALESCE(MAX(CAST(subject AS "
+                       "BIGINT)), 0) FROM audit WHERE action = 'audit.prune') FROM audit"}}});
 
 table({.name = "requests",
        .protection = Sealed("actor id"),

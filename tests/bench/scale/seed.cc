@@ -88,7 +88,8 @@ absl::Status Fill(const store::Config& config, const Population& population) {
     for (size_t i = 0; i < population.users; i++) {
       const rows::User user{NewSubject(), UserName(i), true, tx.now()};
       RETURN_IF_ERROR(rows::SaveUser(tx, user));
-      RETURN_IF_ERROR(rows::InsertPasswordCredential(tx, user.id, credential));
+      RETURN_IF_ERROR(rows::InsertPasswordCredentials(
+          tx, std::vector<rows::NewCredential>{{user.id, credential}}));
       RETURN_IF_ERROR(
           store::AppendAudit(tx.sql, {"anonymous", "user.create", user.id, user.username}));
       if (population.logged_in) RETURN_IF_ERROR(AddLogin(tx, user.id, RefreshToken(i)));

@@ -5,8 +5,9 @@ import { execFileSync } from "node:child_process";
 import { createPublicKey, randomBytes, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isolatedRevoke, isolatedSign } from "./isolation.mjs";
 import { unknownBrowserTiming, unknownUserTiming } from "./login.mjs";
-import { loginsOnReplicas } from "./replicas.mjs";
+import { devicesOnReplicas, loginsOnReplicas, signUpsOnReplicas, tripsOf } from "./replicas.mjs";
 import { findVault, startCurvet, startVault } from "./servers.mjs";
 
 const IN_FLIGHT = 16;
@@ -81,6 +82,14 @@ const timingRows = {
   "service/login/known_user": unknownUserTiming,
   "service/login/known_browser": unknownBrowserTiming,
   "service/login/four_replicas": loginsOnReplicas,
+  "service/isolation/sign": isolatedSign,
+  "service/isolation/revoke": isolatedRevoke,
+  "service/postgres/login_trips": tripsOf("login", 33),
+  "service/postgres/signup_trips": tripsOf("signup", 27),
+  "service/postgres/device_login_trips": tripsOf("device_login", 17),
+  "service/postgres/enroll_4096_trips": tripsOf("enroll_4096", 24_600),
+  "service/postgres/signup_four_replicas": signUpsOnReplicas,
+  "service/postgres/device_four_replicas": devicesOnReplicas,
 };
 for (const [name, measure] of Object.entries(timingRows)) {
   if (isChosen(name)) console.log(JSON.stringify({ name, ...(await measure()) }));

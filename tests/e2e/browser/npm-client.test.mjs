@@ -90,11 +90,18 @@ test("a malformed reply is a typed error", async () => {
     (reply) => ({ ...reply, ksf: undefined }),
     (reply) => ({ ...reply, ksf: { ...reply.ksf, passes: 2.5 } }),
     () => null,
-    () => new Response("<h1>Bad gateway</h1>", { status: 502 }),
+    () => new Response("<h1>Not found</h1>", { status: 404 }),
   ];
   for (const edit of edits) {
     const { password } = await setUp({ edit: (method, reply) => edit(reply) });
     await fails(password.login(ada), "BAD_RESPONSE");
+  }
+});
+
+test("a proxy's word that the server is away is shown as that", async () => {
+  for (const [status, body] of [[502, "<h1>Bad gateway</h1>"], [503, '{"message": "no upstream"}'], [504, ""]]) {
+    const { password } = await setUp({ edit: () => new Response(body, { status }) });
+    await fails(password.login(ada), "UNAVAILABLE");
   }
 });
 

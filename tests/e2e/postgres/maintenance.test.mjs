@@ -51,6 +51,6 @@ test("restore and the move send many rows in a round trip", async () => {
     await succeeds(program("curvetd"), [...command, ...flags]);
     const copied = "SELECT COUNT(*) FROM audit WHERE action = 'filler' AND subject = create_time::text";
     assert.equal(psql(database, copied), String(rows));
-    assert.ok(link.replies < rows / 10, `${command[0]} took ${link.replies} round trips`);
+    assert.ok(link.trips < rows / 10, `${command[0]} took ${link.trips} round trips`);
   }
 });

@@ -47,6 +47,7 @@ test("a bad setting stops the start, says how to mend it, and writes nothing", a
     [config("[limits]\nbatch_items = -1"), /batch_items must be a whole number from 1/],
     [config('signup = "open"\nsignup = "ticket"'), /:2: /],
     [["--config", join(scratchDir(), "none.toml")], /cannot read .*none.toml/],
+    [["--drain-time", "0"], /did you mean --limits-drain-time\?/],
     [["--datadir", "x"], /did you mean --data-dir\?/],
     [["serve"], /serve is not a command or a flag/],
     [["--signup", "closed"], /--signup must be ticket or open/],
@@ -54,7 +55,9 @@ test("a bad setting stops the start, says how to mend it, and writes nothing", a
     [["--limits-idle-timeout", "5 years"], /must be a duration/],
     [["--ksf-passes", "1"], /from 2 to 10/],
     [["--cors-origins", "*"], /exact origins/],
-    [["--trusted-proxies", "192.0.2.0/24"], /exact IP addresses/],
+    ...["192.0.2.1/24", "0.0.0.0/0", "proxy.example.com"].map((bad) => [["--trusted-proxies", bad], /takes IP addresses and ranges/]),
+    ...["0", "90", "6m", "d"].map((bad) => [["--limits-audit-retention", bad], /must be days or hours/]),
+    [config("[limits]\nsigning_log_retention = 90"), /must be days or hours/],
     [["--master-key-file", "pkcs11:token=t;object=k"], /--master-key-file must be a path, but is a URI/],
     [config('master_key_file = "awskms://alias/k"'), /:1: master_key_file must be a path, but is a URI/],
     [["--master-key-file", "ab".repeat(32)], /^(?!.*abab).*is the secret itself/s],
@@ -107,6 +110,7 @@ test("a variable that is nearly a setting stops the start", async () => {
     ["CURVET_MASTER_KEY", "hunter2", "CURVET_MASTER_KEY_FILE"],
     ["CURVET_ADMIN_TOKEN_PATH", "token", "CURVET_ADMIN_TOKEN_FILE"],
     ["CURVET_CONFIG_FILE", "curvet.toml", "CURVET_CONFIG"],
+    ["CURVET_DATABASE_CONNECTIONS", "5", "CURVET_LIMITS_DATABASE_CONNECTIONS"],
     ["CURVET_SINGUP", "open", "CURVET_SIGNUP"],
   ]) {
     const dataDir = join(scratchDir(), "data");

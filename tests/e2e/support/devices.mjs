@@ -33,7 +33,10 @@ export async function simulate({ bridge, flash = newPath(), timeout = 10_000, fl
 /** Everything that it starts ends with the test `t`. */
 export async function startFleet(t, options) {
   const server = await startServer(options);
-  const host = new Host(program("curvet"), ["--data-dir", server.dataDir], cleanEnv);
+  const host = new Host(program("curvet"), ["--data-dir", server.dataDir], {
+    ...cleanEnv,
+    ...(options?.adminTokenFile && { CURVET_TOKEN_FILE: options.adminTokenFile }),
+  });
   const reports = newPath();
   const bridge = await host.startBridge("--listen", "127.0.0.1:0", "--reports", reports);
   const stops = [() => fleet.server.stop(), bridge.stop];

@@ -11,15 +11,14 @@ export function newDeployment(cluster) {
   const database = createDatabase(cluster);
   const keyFile = fileWith(newMasterKey());
   const tokenFile = fileWith(randomBytes(32).toString("hex"));
-  const start = ({ flags = [], adminTokenFile = tokenFile, ...options } = {}) =>
-    startServer({
-      database,
-      adminTokenFile,
-      env: { CURVET_MASTER_KEY_FILE: keyFile, CURVET_ADMIN_TOKEN_FILE: adminTokenFile },
-      flags: [...QUICK_SIGNUP, ...flags],
-      ...options,
-    });
-  return { cluster, database, start };
+  const options = ({ flags = [], adminTokenFile = tokenFile, ...others } = {}) => ({
+    database,
+    adminTokenFile,
+    env: { CURVET_MASTER_KEY_FILE: keyFile, CURVET_ADMIN_TOKEN_FILE: adminTokenFile },
+    flags: [...QUICK_SIGNUP, ...flags],
+    ...others,
+  });
+  return { cluster, database, options, start: (given) => startServer(options(given)) };
 }
 
 export const createKey = (server, name) =>

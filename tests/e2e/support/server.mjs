@@ -43,7 +43,7 @@ function databaseOf(dataDir) {
   return databases.get(dataDir);
 }
 
-/** `database` is a URL, or "" for SQLite whatever the suite runs on. */
+/** `database` is a URL, or "" for SQLite whatever the suite runs on. `through` is a command that runs it. */
 export async function startServer({
   dataDir = join(scratchDir(), "data"),
   database = databaseOf(dataDir),
@@ -52,13 +52,17 @@ export async function startServer({
   env,
   grpc,
   name = "curvetd",
+  http,
+  through = [],
 } = {}) {
   const listen = ["grpc", "http", "metrics"].flatMap((port) => [
     `--${port}-listen`,
-    { grpc }[port] ?? "127.0.0.1:0",
+    { grpc, http }[port] ?? "127.0.0.1:0",
   ]);
-  const child = spawn(program(name), ["--data-dir", dataDir, ...listen, ...flags], {
-    env: { ...cleanEnv, ...(database && { CURVET_DATABASE: database }), ...env },
+  const [command, ...words] = [...through, program(name), "--data-dir", dataDir, ...listen, ...flags];
+  const child = spawn(command, words, {
+    // Without a drain, or each stop would wait for the connections that fetch keeps.
+    env: { ...cleanEnv, CURVET_LIMITS_DRAIN_TIME: "0", ...(database && { CURVET_DATABASE: database }), ...env },
   });
   process.on("exit", () => child.kill("SIGKILL"));
   let log = "";

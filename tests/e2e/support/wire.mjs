@@ -101,9 +101,9 @@ export const post = (server, method, body, headers = {}) =>
   });
 
 /** A plain TCP connection. `closed` gives all that the server sent. */
-export async function openSocket(address) {
+export async function openSocket(address, localAddress) {
   const [host, port] = address.split(":");
-  const socket = connect(Number(port), host);
+  const socket = connect({ port: Number(port), host, localAddress });
   let received = "";
   socket.on("data", (chunk) => (received += chunk)).on("error", () => {});
   const closed = new Promise((resolve) => socket.on("close", () => resolve(received)));

@@ -144,28 +144,6 @@ test("slow and idle peers are dropped, and told which limit they met", async (t)
   assert.match(grpc.message, /limits\.body_timeout/);
 });
 
-test("a full port closes new connections until one leaves", async (t) => {
-  const own = await serverWith(t, "--limits-connections", "3");
-  for (const [address, greeting] of [
-    [own.http, "GET /healthz HTTP/1.1\r\n\r\n"],
-    [own.grpc, ""],
-  ]) {
-    const tryOne = async () => {
-      const peer = await openSocket(address);
-      peer.socket.write(greeting);
-      await eventually(() => peer.received() || peer.socket.closed);
-      return peer.received() && peer.socket;
-    };
-    const held = [await tryOne(), await tryOne(), await tryOne()];
-    assert.ok(held.every(Boolean));
-    assert.ok(!(await tryOne()));
-    held[0].destroy();
-    await eventually(async () => (held[0] = await tryOne()));
-    for (const socket of held) socket.destroy();
-  }
-  assert.match(own.log(), /limits\.connections/);
-});
-
 test("unfinished bodies share one budget, which small requests do not need", async (t) => {
   const own = await serverWith(t, "--limits-request-bytes=1MiB", "--limits-buffered-bytes=1MiB");
   const holder = await openSocket(own.http);

@@ -134,7 +134,7 @@ test("the wrong method, path, verb or encoding is named", async () => {
     [fetch(`${server.url}/metrics`), 404, "UNKNOWN_PATH"],
     [fetch(`${server.url}/curvet.v1.${SIGN}`), 405, "METHOD_NOT_ALLOWED"],
     [post(server, SIGN, json, { "content-type": "text/plain" }), 415, "UNSUPPORTED_ENCODING"],
-    [post(server, SIGN, json, { "content-encoding": "gzip" }), 501, "UNSUPPORTED_ENCODING"],
+    [post(server, SIGN, json, { "content-encoding": "br" }), 501, "UNSUPPORTED_ENCODING"],
   ]) {
     const response = await request;
     assert.deepEqual([response.status, reasonOf(await response.json())], [status, reason]);

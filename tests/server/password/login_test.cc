@@ -311,7 +311,7 @@ TEST_F(LoginTest, FinishRechecksTheAccountAndTheCredential) {
                                 *rows::FindPasswordCredential(tx, id).value();
                             ++credential.version;
                             RETURN_IF_ERROR(tx.sql.Execute("DELETE FROM password_credentials"));
-                            return rows::InsertPasswordCredential(tx, id, credential);
+                            return rows::ReplacePasswordCredential(tx, id, credential);
                           })
                   .ok());
   EXPECT_EQ(Outcome(finish_after_change()), "INVALID_CREDENTIALS");

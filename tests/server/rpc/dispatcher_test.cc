@@ -7,7 +7,7 @@ namespace curvet {
 namespace {
 
 struct TestCall final : Call {
-  bool IsCancelled() const override { return cancelled; }
+  bool CallerHasLeft() const override { return cancelled; }
   void Finish(absl::StatusOr<std::string> response) override {
     status = response.status();
     finished = true;
@@ -30,14 +30,15 @@ class DispatcherTest : public ProbeFixture {
 
   absl::StatusOr<Admission> Admit(const std::string& method, const char* peer = "127.0.0.1",
                                   const char* forwarded_for = "") {
-    return dispatcher_->Admit({"/curvet.v1.ProbeService/" + method, "bearer  good", forwarded_for,
-                               *IpAddress::Parse(peer)});
+    return dispatcher_->Admit({"/curvet.v1.ProbeService/" + method, "bearer  " + token_,
+                               forwarded_for, *IpAddress::Parse(peer)});
   }
 
   TestCall& Submit(const std::string& method, const std::string& text) {
     TestCall& call = calls_.emplace_back();
     call.admission = Admit(method).value();
     call.encoding = Encoding::kJson;
+    call.deadline = deadline_;
     call.request = R"({"text":")" + text + R"("})";
     dispatcher_->Submit(call);
     return call;
@@ -51,6 +52,8 @@ class DispatcherTest : public ProbeFixture {
   }
 
   std::deque<TestCall> calls_;
+  std::string token_ = "good";
+  std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
 };
 
 TEST_F(DispatcherTest, AMethodWithoutAPermissionStopsTheStart) {
@@ -93,6 +96,45 @@ TEST_F(DispatcherTest, AFullQueueRefusesAndLeavesTheOthersAlone) {
   EXPECT_EQ(last.Reason(), "OK");
 }
 
+TEST_F(DispatcherTest, OneTokenTakesNeitherAllThreadsNorAllPlaces) {
+  config_.queued_calls = 2;
+  ASSERT_TRUE(CreateDispatcher().ok());
+  OccupySlowThreads();
+  TestCall& older = Submit("EchoSlowly", "");
+  TestCall& newer = Submit("EchoSlowly", "");
+  token_ = "good too";
+  EXPECT_EQ(Submit("EchoSlowly", "").Reason(), "OK");
+  EXPECT_EQ(newer.Reason(), "QUEUE_FULL");
+  EXPECT_FALSE(older.finished);
+}
+
+TEST_F(DispatcherTest, ACallThatNeedsTimeLeavesTheSigningQueue) {
+  ASSERT_TRUE(CreateDispatcher().ok());
+  std::vector<TestCall*> slow;
+  for (size_t i = 0; i < 2 * ProcessorCount() + 4; i++) {
+    for (const char* text : {"read", "grind"}) slow.push_back(&Submit("Echo", text));
+  }
+  EXPECT_EQ(Submit("Echo", "").Reason(), "OK");
+  EXPECT_FALSE(slow[0]->finished || slow[1]->finished);
+  released_ = true;
+  for (const TestCall* call : slow) EXPECT_EQ(call->Reason(), "OK");
+  EXPECT_EQ(handled_, std::ssize(slow) + 1);
+}
+
+TEST_F(DispatcherTest, ACallPastItsDeadlineIsNotHandled) {
+  ASSERT_TRUE(CreateDispatcher().ok());
+  deadline_ = std::chrono::steady_clock::now();
+  EXPECT_EQ(Submit("Echo", "").Reason(), "TIMEOUT");
+  EXPECT_EQ(handled_, 0);
+}
+
+TEST_F(DispatcherTest, WorkEndsWhenTheTimeToStopIsUp) {
+  ASSERT_TRUE(CreateDispatcher().ok());
+  OccupySlowThreads();
+  dispatcher_->GiveUpAt(std::chrono::steady_clock::now());
+  EXPECT_EQ(calls_[0].Reason(), "STOPPING");
+}
+
 TEST_F(DispatcherTest, AQueueIsBoundedInBytesToo) {
   config_.buffered_bytes = 1000;
   ASSERT_TRUE(CreateDispatcher().ok());
@@ -123,7 +165,7 @@ TEST_F(DispatcherTest, AnUnplannedFailureShowsTheCallerNothing) {
 }
 
 TEST_F(DispatcherTest, WithoutTlsOnlyProxiesMayCallFromOutside) {
-  config_.trusted_proxies = {"192.0.2.1"};
+  config_.trusted_proxies = {*IpRange::Parse("192.0.2.1")};
   ASSERT_TRUE(CreateDispatcher().ok());
   EXPECT_TRUE(Admit("Echo", "::ffff:192.0.2.1").ok());
   EXPECT_TRUE(Admit("Echo", "::1").ok());
@@ -131,7 +173,7 @@ TEST_F(DispatcherTest, WithoutTlsOnlyProxiesMayCallFromOutside) {
 }
 
 TEST_F(DispatcherTest, TheClientIsTheLastHopThatIsNoProxy) {
-  config_.trusted_proxies = {"192.0.2.1", "192.0.2.2"};
+  config_.trusted_proxies = {*IpRange::Parse("192.0.2.0/30")};
   config_.address_login_burst = config_.address_logins_per_second = 1;
   ASSERT_TRUE(CreateDispatcher().ok());
   EXPECT_TRUE(Admit("StartAnonymously", "192.0.2.1", "198.51.100.7, 192.0.2.2").ok());

@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_options.h"
 #include "curvet/v1/admin.pb.h"
 #include "curvet/v1/device.pb.h"
 #include "curvet/v1/key.pb.h"
@@ -62,8 +63,7 @@ void Fill(pb::Message& message, test::Random& random) {
 
 TEST(JsonPrinter, AgreesWithProtobuf) {
   test::Random random(1);
-  pb::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = true;
+  const auto options = ApiJsonOptions();
   for (const pb::Descriptor* sample :
        {v1::CreateTicketResponse::descriptor(), v1::FinishLoginResponse::descriptor(),
         v1::GetDeviceResponse::descriptor(), v1::GetKeyResponse::descriptor(),

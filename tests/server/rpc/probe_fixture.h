@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "base/turn.h"
 #include "probe.pb.h"
 #include "rpc/caller.h"
 #include "rpc/dispatcher.h"
@@ -28,20 +29,22 @@ class ProbeFixture : public testing::Test, public CredentialKind {
 
   absl::StatusOr<Caller> Identify(std::string_view token,
                                   std::string_view /*permission*/) override {
-    if (token == "good" && !revoked_) return Caller();
+    if (token.starts_with("good") && !revoked_) return Caller();
     return Error(absl::StatusCode::kUnauthenticated, "TOKEN_INVALID", "no");
   }
 
-  bool Recognizes(std::string_view token) override { return token == "good"; }
+  bool Recognizes(std::string_view token) override { return token.starts_with("good"); }
 
-  absl::StatusOr<v1::Probe> Echo(const Caller&, const v1::Probe& probe,
-                                 const Cancellation& cancellation) {
+  absl::StatusOr<v1::Probe> Echo(const Caller&, const v1::Probe& probe) {
+    if (probe.text() == "read") RETURN_IF_ERROR(BeforeWaiting());
+    if (probe.text() == "grind") RETURN_IF_ERROR(BeforeLongWork());
     handled_++;
     if (probe.text() == "fail") return absl::DataLossError("a private detail");
     if (probe.text() == "throw") throw std::runtime_error("a private detail");
-    if (probe.text() == "wait") Eventually([&] { return released_ || cancellation.IsCancelled(); });
-    if (probe.text() == "persist") Eventually([&] { return released_.load(); });
-    if (cancellation.IsCancelled()) saw_cancellation_ = true;
+    if (probe.text() == "wait") Eventually([&] { return released_ || !CheckStillWanted().ok(); });
+    if (probe.text() == "persist" || probe.text() == "read" || probe.text() == "grind")
+      Eventually([&] { return released_.load(); });
+    if (!CheckStillWanted().ok()) saw_cancellation_ = true;
     return probe;
   }
 

@@ -65,6 +65,43 @@ TEST_F(RateLimiterTest, QuietAddressesTogetherGetNoMoreThanTheRate) {
   EXPECT_EQ(crowd(), 1000);
 }
 
+TEST_F(RateLimiterTest, OneIpv6SiteGetsAQuarterOfTheRate) {
+  int next = 0;
+  const auto flood = [&] {
+    int admitted = 0;
+    for (int i = 0; i < 3000; i++)
+      admitted += Admitted("2001:db8:0:" + std::to_string(next++) + "::", 1);
+    return admitted;
+  };
+  EXPECT_EQ(flood(), 750);
+  now_ += 1s;
+  EXPECT_EQ(flood(), 250);
+  EXPECT_EQ(Admitted("2001:db8:1::1", 500), 500);
+}
+
+TEST_F(RateLimiterTest, KnownClientsHaveAShareThatNoFloodTakes) {
+  for (int i = 0; i < 3000; i++) Admitted("2001:db8:" + std::to_string(i) + "::", 1);
+  ASSERT_EQ(Admitted("192.0.2.1", 1), 0);
+  limiter_.Expect(*IpAddress::Parse("192.0.2.1"), "ada", now_);
+  EXPECT_EQ(Admitted("192.0.2.1", 100), 5);
+  int admitted = 0;
+  for (int i = 0; i < 1000; i++) admitted += limiter_.AdmitKnown(std::to_string(i), now_);
+  EXPECT_EQ(admitted, 245);
+}
+
+TEST(IpRange, HoldsWhatItsPrefixSays) {
+  const auto holds = [](const char* range, const char* address) {
+    return IpRange::Parse(range)->Contains(*IpAddress::Parse(address));
+  };
+  EXPECT_TRUE(holds("172.16.0.0/12", "172.31.255.255"));
+  EXPECT_FALSE(holds("172.16.0.0/12", "172.32.0.0"));
+  EXPECT_TRUE(holds("2001:db8::/33", "2001:db8:7fff::1"));
+  EXPECT_FALSE(holds("2001:db8::/33", "2001:db8:8000::"));
+  for (const char* bad :
+       {"10.0.0.1/8", "10.0.0.0/33", "10.0.0.0/", "0.0.0.0/0", "::/0", "::/129", "/8"})
+    EXPECT_FALSE(IpRange::Parse(bad)) << bad;
+}
+
 TEST_F(RateLimiterTest, AnIpv6NetworkIsOneAddress) {
   EXPECT_EQ(Admitted("2001:db8::1", 500), 500);
   EXPECT_EQ(Admitted("2001:db8::ffff:2", 1), 0);

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "identity/rows.h"
 #include "server/deployment.h"
 
@@ -41,7 +43,9 @@ TEST(Scope, KeepsTheLockNamesOfReleasedVersions) {
 TEST_F(TransactionTest, AStatementThatNamesNoScopeNeedsEverything) {
   if (on_postgres()) GTEST_SKIP() << "only SQLite counts the rows that change";
   const auto add = [](Transaction& tx) {
-    return rows::SaveUser(tx, {"ada", "ada", true, tx.now()});
+    return tx.sql.Execute(
+        "INSERT INTO users (id, username, enabled, create_time, tag) VALUES ('ada', 'ada', 1, 0, "
+        "'')");
   };
   EXPECT_TRUE(absl::IsInternal(store_->Write(Scope::User("ada"), add)));
   EXPECT_EQ(Select("SELECT id FROM users"), "");
@@ -66,6 +70,58 @@ TEST_F(TransactionTest, ARefusalCommitsWhatWasKeptAndNoMore) {
   EXPECT_EQ(Tickets(), "first first second second");
   EXPECT_EQ(Select("SELECT subject FROM audit WHERE actor = 'tester' ORDER BY sequence"),
             "first second first second");
+}
+
+TEST_F(TransactionTest, AFailedStatementInAScopedWriteFailsThatWriteAlone) {
+  std::vector<std::jthread> writers(40);
+  for (int i = 0; i < 40; i++) {
+    writers[i] = std::jthread([this, i] {
+      const std::string user_id = "user " + std::to_string(i);
+      const absl::Status status =
+          store_->Write(Scope::User(user_id), [&](Transaction& tx) -> absl::Status {
+            RETURN_IF_ERROR(AddTicket(tx, user_id));
+            RETURN_IF_ERROR(tx.Keep());
+            RETURN_IF_ERROR(AddTicket(tx, user_id));
+            if (i % 4 != 0) return absl::OkStatus();
+            return tx.Execute(Scope::Nothing(), "INSERT INTO deployment (id) VALUES (2)", {});
+          });
+      EXPECT_EQ(status.ok(), i % 4 != 0);
+    });
+  }
+  writers.clear();
+  EXPECT_EQ(Select("SELECT COUNT(*) FROM tickets"), "70");
+  EXPECT_EQ(Select("SELECT COUNT(*) FROM audit WHERE actor = 'tester'"), "70");
+}
+
+TEST_F(TransactionTest, AnEarlyAnswerDoesNotOutliveAChange) {
+  const absl::Status status =
+      store_->Write(Scope::User("ada"), [](Transaction& tx) -> absl::Status {
+        const rows::Ticket ticket{"hash", "test", "ada"};
+        tx.sql.ReadAhead([&] {
+          rows::IsTicketValid(tx, ticket).IgnoreError();
+          rows::InsertTicket(tx, {"not made", "test", "ada"}, store::kNever, "").IgnoreError();
+        });
+        EXPECT_FALSE(rows::IsTicketValid(tx, ticket).value());
+        RETURN_IF_ERROR(rows::InsertTicket(tx, ticket, tx.now() + absl::Hours(1), ""));
+        EXPECT_TRUE(rows::IsTicketValid(tx, ticket).value());
+        return absl::OkStatus();
+      });
+  EXPECT_EQ(Outcome(status), "OK");
+  EXPECT_EQ(Tickets(), "ada");
+}
+
+TEST_F(TransactionTest, ManyAuditEntriesKeepTheirOrder) {
+  constexpr int kCount = 1024 + 256 + 2 * 4 + 1;
+  ASSERT_EQ(Outcome(store_->Write(Scope::Nothing(),
+                                  [](Transaction& tx) {
+                                    for (int i = 0; i < kCount; i++)
+                                      tx.Audit({"tester", "number.add", std::to_string(i), ""});
+                                    return absl::OkStatus();
+                                  })),
+            "OK");
+  EXPECT_EQ(Select("SELECT COUNT(*) FROM audit WHERE actor = 'tester' GROUP BY sequence - "
+                   "CAST(subject AS BIGINT)"),
+            std::to_string(kCount));
 }
 
 TEST_F(TransactionTest, ARefusalIsNotToldUnlessWhatWasKeptIsDurable) {

@@ -45,6 +45,7 @@ def open_channel(
         ("grpc.http2.ping_timeout_ms", 5000),
         ("grpc.http2.max_pings_without_data", 0),
         ("grpc.service_config_disable_resolution", 1),  # DNS must not add a retry policy.
+        ("grpc.lb_policy_name", "round_robin"),
     ]
     if scheme == "grpc" or (not scheme and not wants_tls and _is_loopback(host)):
         # A proxy named by the environment would see the token.

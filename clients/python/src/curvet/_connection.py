@@ -44,7 +44,9 @@ def _with_request_id(request: Any) -> Any:
 def _may_retry(method: Method, error: CurvetError) -> bool:
     if error.reason in ("RATE_LIMITED", "QUEUE_FULL"):  # The server did nothing.
         return True
-    return method.repeatable and error.code == grpc.StatusCode.UNAVAILABLE
+    # gRPC cancels a call that reaches a server just as it stops.
+    lost = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
+    return method.repeatable and error.code in lost
 
 
 class Connection:
