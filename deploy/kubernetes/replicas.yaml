@@ -18,8 +18,8 @@ spec:
       automountServiceAccountToken: false
       # They would be variables named CURVET_..., among the settings.
       enableServiceLinks: false
-      # Longer than the pause before a stop and limits.stop_timeout together.
-      terminationGracePeriodSeconds: 40
+      # Longer than the pause before a stop, limits.drain_time and limits.stop_timeout together.
+      terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true
         runAsUser: 9767
@@ -51,6 +51,9 @@ spec:
             - { name: CURVET_ADMIN_TOKEN_FILE, value: /run/secrets/curvet/admin-token }
             - { name: CURVET_TLS_CERT_FILE, value: /run/secrets/curvet/tls.crt }
             - { name: CURVET_TLS_KEY_FILE, value: /run/secrets/curvet/tls.key }
+            # So that every gRPC client has been asked to leave before a replica stops.
+            - { name: CURVET_LIMITS_CONNECTION_AGE, value: 30s }
+            - { name: CURVET_LIMITS_DRAIN_TIME, value: 36s }
             - { name: CURVET_GRPC_LISTEN, value: "0.0.0.0:9767" }
             - { name: CURVET_HTTP_LISTEN, value: "0.0.0.0:9768" }
             - { name: CURVET_METRICS_LISTEN, value: "0.0.0.0:9769" }

@@ -125,6 +125,38 @@ tests:
             exp_annotations:
               summary: A port is at limits.connections.
 
+  - name: CurvetDiskFilling
+    interval: 1m
+    input_series:
+      - series: curvet_disk_free_bytes
+        values: 10000x60 10000-50x60
+      - series: curvet_disk_floor_bytes
+        values: 500x120
+    alert_rule_test:
+      - { alertname: CurvetDiskFilling, eval_time: 70m }
+      - alertname: CurvetDiskFilling
+        eval_time: 120m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: At this rate, signing stops for lack of disk space within 6 hours.
+
+  - name: CurvetDiskLow
+    interval: 1m
+    input_series:
+      - series: curvet_disk_free_bytes
+        values: 1000 1000 999 999
+      - series: curvet_disk_floor_bytes
+        values: 500x3
+    alert_rule_test:
+      - { alertname: CurvetDiskLow, eval_time: 2m }
+      - alertname: CurvetDiskLow
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: Free disk space is below twice the floor at which signing stops.
+
   - name: CurvetCertificateExpiring
     interval: 1m
     input_series:

@@ -67,6 +67,20 @@ groups:
         annotations:
           summary: A port is at limits.connections.
 
+      - alert: CurvetDiskFilling
+        expr: predict_linear(curvet_disk_free_bytes[1h], 6 * 3600) < curvet_disk_floor_bytes
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: At this rate, signing stops for lack of disk space within 6 hours.
+
+      - alert: CurvetDiskLow
+        expr: curvet_disk_free_bytes < 2 * curvet_disk_floor_bytes
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: Free disk space is below twice the floor at which signing stops.
+
       - alert: CurvetCertificateExpiring
         expr: curvet_certificate_expiry_timestamp_seconds - time() < 14 * 86400
         labels: { severity: warning }
