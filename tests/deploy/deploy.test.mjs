@@ -49,7 +49,8 @@ test("the Compose file fits its schema, and its settings pass its health check",
   const { dir } = await selfSigned();
   // startServer's flags move the three ports to loopback.
   const env = JSON.parse(JSON.stringify(environment).replaceAll("/etc/curvet/tls", dir));
-  const server = await startServer({ env });
+  // A container may open far more files than this machine may let us.
+  const server = await startServer({ env, flags: ["--limits-connections", "256"] });
   t.after(() => server.stop());
   const [, command, ...args] = healthcheck.test;
   const url = new URL(args.pop());

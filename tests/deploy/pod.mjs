@@ -39,7 +39,8 @@ export function makePod(spec, dataOf) {
     own(dir, projected ? 0o755 : 0o2775);
   }
 
-  const env = {};
+  // A container may open far more files than this machine may let us.
+  const env = { CURVET_LIMITS_CONNECTIONS: "256" };
   for (const { configMapRef } of container.envFrom) {
     Object.assign(env, dataOf("ConfigMap", configMapRef.name));
   }
