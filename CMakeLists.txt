@@ -53,6 +53,7 @@ if(CURVET_SERVICE)
   add_subdirectory(server)
   add_subdirectory(clients/native)
   add_subdirectory(clients/cli)
+  add_subdirectory(clients/pkcs11)
 endif()
 
 if(CURVET_SERVICE AND TARGET curvet_research)

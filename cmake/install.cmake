@@ -30,6 +30,7 @@ install(FILES ${PROJECT_BINARY_DIR}/curvet.pc DESTINATION ${CMAKE_INSTALL_LIBDIR
 
 if(CURVET_SERVICE)
   install(TARGETS curvetd curvet_cli COMPONENT service)
+  install(TARGETS curvet-pkcs11 DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT service)
 endif()
 if(TARGET curvet-pin-issuer)
   install(TARGETS curvet-pin-issuer COMPONENT service)

@@ -3,10 +3,10 @@
 
 BUILD_PACKAGES=(build-essential cmake ninja-build ccache pkg-config)
 SERVICE_PACKAGES=(
-  libabsl-dev libboost-dev libbotan-2-dev libcli11-dev libgrpc++-dev libgrpc-dev
-  libpq-dev libprotobuf-dev libsecp256k1-dev libsodium-dev libsqlite3-dev libssl-dev
-  libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev prometheus-cpp-dev protobuf-compiler
-  protobuf-compiler-grpc zlib1g-dev
+  libabsl-dev libboost-dev libbotan-2-dev libcli11-dev libcurl4-openssl-dev libgrpc++-dev
+  libgrpc-dev libp11-kit-dev libpq-dev libprotobuf-dev libsecp256k1-dev libsodium-dev
+  libsqlite3-dev libssl-dev libtomlplusplus-dev libutf8proc-dev nlohmann-json3-dev
+  prometheus-cpp-dev protobuf-compiler protobuf-compiler-grpc zlib1g-dev
 )
 TEST_PACKAGES=(
   libargon2-dev libgmock-dev libgmp-dev libgtest-dev libsodium-dev libssl-dev libunicorn-dev

@@ -32,7 +32,7 @@ package_deb() {
   version=$(build/bin/curvetd --version | cut -d' ' -f2)
   architecture=$(dpkg --print-architecture)
   touch build/deb/debian/control # dpkg-shlibdeps wants one, and needs nothing from it.
-  libraries=$(cd build/deb && dpkg-shlibdeps --warnings=0 -O debian/curvet/usr/bin/*)
+  libraries=$(cd build/deb && dpkg-shlibdeps --warnings=0 -O debian/curvet/usr/{bin/*,lib*/*.so})
   sed -e "s/@VERSION@/$version/" -e "s/@ARCHITECTURE@/$architecture/" \
     -e "s/@LIBRARIES@/${libraries#*=}/" deploy/debian/control >$root/DEBIAN/control
   dpkg-deb --root-owner-group -Zgzip --build $root "$PACKAGE_DIR" >/dev/null
@@ -68,7 +68,7 @@ install_oldest_protobuf() {
 
 test_packages() {
   run_steps package "deb npm wheel"
-  install_packages git systemd
+  install_packages git opensc systemd
   install_oldest_protobuf
   say "Installing each package outside the checkout"
   run_e2e build/bin tests/packages/*.test.mjs

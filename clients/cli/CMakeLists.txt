@@ -12,12 +12,16 @@ add_executable(curvet_cli
   device/enrollment_csv.cc
   device/lines.cc
   device/relay.cc
+  encryption.cc
   held.cc
   io.cc
   jwt.cc
   key.cc
+  key_certificates.cc
   key_files.cc
+  key_from_vault.cc
   key_life_cycle.cc
+  mac.cc
   main.cc
   message.cc
   opaque.cc
@@ -27,14 +31,18 @@ add_executable(curvet_cli
   pin_login.cc
   session.cc
   signing.cc
+  ssh/agent.cc
+  ssh/protocol.cc
   user.cc
   user_import.cc
 )
 set_target_properties(curvet_cli PROPERTIES OUTPUT_NAME curvet)
+compile_as_one_file(curvet_cli)
 target_include_directories(curvet_cli PRIVATE .)
 target_compile_definitions(curvet_cli PRIVATE CURVET_VERSION="${PROJECT_VERSION}")
 # The CLI waits for the server, not for itself, and CLI11 compiles in half the time this way.
-set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(main.cc PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(curvet_cli PRIVATE
-  absl::str_format curvet::device server_text curvet_native curvet_proto PkgConfig::sodium
-  PkgConfig::utf8proc server_wiping_heap)
+  absl::str_format curvet::device server_text curvet_native curvet_proto
+  nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::sodium PkgConfig::utf8proc server_wiping_heap)

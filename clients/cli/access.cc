@@ -45,7 +45,7 @@ Exit Create(const Context& context, const TokenOptions& options) {
   return Exit::kOk;
 }
 
-std::string StateOf(const v1::Token& token) {
+std::string TokenStateOf(const v1::Token& token) {
   if (token.has_revoke_time()) return "revoked " + FormatTime(token.revoke_time());
   if (token.held()) return "held";
   return token.has_expire_time() ? "until " + FormatTime(token.expire_time()) : "no expiry";
@@ -56,22 +56,22 @@ std::string TokenTable(const google::protobuf::RepeatedPtrField<v1::Token>& toke
   std::vector<std::vector<std::string>> rows = {
       {"ID", "STATE", "ACTIONS", "KEYS", "DESCRIPTION", "MAKER"}};
   for (const v1::Token& token : tokens) {
-    rows.push_back({token.id(), StateOf(token), absl::StrJoin(token.actions(), ","),
+    rows.push_back({token.id(), TokenStateOf(token), absl::StrJoin(token.actions(), ","),
                     absl::StrJoin(token.key_prefixes(), ",", pattern), token.description(),
                     token.maker()});
   }
   return Table(rows);
 }
 
-Exit List(const Context& context) {
+Exit ListTokens(const Context& context) {
   auto all =
       AllPages<v1::ListTokensResponse>(context, "AdminService/ListTokens", v1::ListTokensRequest());
   Print(context, all, TokenTable(all.tokens()));
   return Exit::kOk;
 }
 
-std::string Describe(const v1::RevokeTokenResponse& response) {
-  std::string text = StateOf(response.token()) + "\n";
+std::string DescribeToken(const v1::RevokeTokenResponse& response) {
+  std::string text = TokenStateOf(response.token()) + "\n";
   if (response.revoked_descendant_count() > 0) {
     absl::StrAppend(&text, "descendants revoked with it: ", response.revoked_descendant_count(),
                     "\n", TokenTable(response.revoked_descendants()));
@@ -93,7 +93,7 @@ Exit Revoke(const Context& context, const TokenOptions& options) {
     request.set_revoke_descendants(options.revoke_descendants);
   }
   auto response = context.client.Call<v1::RevokeTokenResponse>("AdminService/RevokeToken", request);
-  Print(context, response, Describe(response));
+  Print(context, response, DescribeToken(response));
   return Exit::kOk;
 }
 
@@ -132,7 +132,7 @@ void AddAccessCommands(Command& root) {
       .Optional("--description,-d", options->description, "What it is for")
       .Optional("--request-id", options->request_id, "Makes the command safe to repeat")
       .Run([options](const Context& context) { return Create(context, *options); });
-  token.Add("list", "List the tokens, without their secrets").Run(List);
+  token.Add("list", "List the tokens, without their secrets").Run(ListTokens);
   token.Add("revoke", "End a token for good, and the tokens that descend from it")
       .Required("ID", options->id, "The token's ID, as listed")
       .Flag("--keep-descendants", options->keep_descendants,

@@ -6,7 +6,7 @@
 namespace curvet::cli {
 namespace {
 
-struct Options {
+struct BlsOptions {
   std::string algorithm;
   std::vector<std::string> files, public_key_files;
   std::string key;
@@ -16,7 +16,7 @@ struct Options {
   std::string out = "-", encoding = "base64";
 };
 
-Exit Output(const Context& context, const Options& options,
+Exit Output(const Context& context, const BlsOptions& options,
             const google::protobuf::Message& response, const std::string& value) {
   WriteValue(context, response, options.out, Encode(value, options.encoding));
   return Exit::kOk;
@@ -29,7 +29,7 @@ Exit CallAndJudge(const Context& context, const std::string& method,
   return PrintVerdict(context, response, response.valid(), response.reason());
 }
 
-Exit Aggregate(const Context& context, const Options& options) {
+Exit Aggregate(const Context& context, const BlsOptions& options) {
   v1::AggregateSignaturesRequest request;
   request.set_algorithm(options.algorithm);
   for (const std::string& file : options.files) request.add_signatures(ReadValueFile(file));
@@ -38,7 +38,7 @@ Exit Aggregate(const Context& context, const Options& options) {
   return Output(context, options, response, response.signature());
 }
 
-Exit AggregateKeys(const Context& context, const Options& options) {
+Exit AggregateKeys(const Context& context, const BlsOptions& options) {
   v1::AggregatePublicKeysRequest request;
   request.set_algorithm(options.algorithm);
   for (const std::string& file : options.files) request.add_public_keys(ReadValueFile(file));
@@ -48,7 +48,7 @@ Exit AggregateKeys(const Context& context, const Options& options) {
 }
 
 template <class Request>
-Request VerifyRequestFor(const Options& options) {
+Request VerifyRequestFor(const BlsOptions& options) {
   Request request;
   request.set_algorithm(options.algorithm);
   for (const std::string& file : options.public_key_files) {
@@ -58,20 +58,20 @@ Request VerifyRequestFor(const Options& options) {
   return request;
 }
 
-Exit AggregateVerify(const Context& context, const Options& options) {
+Exit AggregateVerify(const Context& context, const BlsOptions& options) {
   auto request = VerifyRequestFor<v1::AggregateVerifyRequest>(options);
   for (const std::string& file : options.files) request.add_messages(ReadInput(file));
   return CallAndJudge<v1::AggregateVerifyResponse>(context, "AggregateVerify", request);
 }
 
-Exit FastAggregateVerify(const Context& context, const Options& options) {
+Exit FastAggregateVerify(const Context& context, const BlsOptions& options) {
   if (options.files.size() > 1) throw Failure("give one message", "BAD_USAGE");
   auto request = VerifyRequestFor<v1::FastAggregateVerifyRequest>(options);
   request.set_message(ReadInput(options.files.empty() ? "-" : options.files.front()));
   return CallAndJudge<v1::FastAggregateVerifyResponse>(context, "FastAggregateVerify", request);
 }
 
-Exit Prove(const Context& context, const Options& options) {
+Exit Prove(const Context& context, const BlsOptions& options) {
   v1::ProvePossessionRequest request;
   request.set_key(options.key);
   request.set_key_version(options.key_version);
@@ -80,7 +80,7 @@ Exit Prove(const Context& context, const Options& options) {
   return Output(context, options, response, response.proof());
 }
 
-Exit VerifyProof(const Context& context, const Options& options) {
+Exit VerifyProof(const Context& context, const BlsOptions& options) {
   v1::VerifyPossessionRequest request;
   request.set_algorithm(options.algorithm);
   request.set_public_key(ReadValue("--public-key", options.public_key, options.public_key_file));
@@ -91,7 +91,7 @@ Exit VerifyProof(const Context& context, const Options& options) {
 }  // namespace
 
 void AddBlsCommands(Command& root) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<BlsOptions>();
   Command bls = root.Group("bls", "Aggregate BLS signatures, prove possession and derive keys");
   const auto add = [&](const std::string& name, const std::string& help, auto action) {
     Command command = bls.Add(name, help);

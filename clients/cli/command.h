@@ -55,6 +55,9 @@ class Command {
 
 void AddKeyCommands(Command& root);
 void AddSigningCommands(Command& root);
+void AddEncryptionCommands(Command& root);
+void AddMacCommand(Command& root);
+void AddSshAgentCommand(Command& root);
 void AddBlsCommands(Command& root);
 void AddDeriveCommand(Command& bls);
 void AddJwtCommands(Command& root);

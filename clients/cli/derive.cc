@@ -18,7 +18,7 @@ namespace {
 
 using PrivateKey = Wiped<CURVET_BLS_SECRET_SIZE>;
 
-struct Options {
+struct DeriveOptions {
   std::string file = "-";
   std::string path;
   std::string name, algorithm = "bls12-381-minpk-pop";
@@ -71,7 +71,7 @@ PrivateKey DeriveKey(const std::string& seed_file, const std::vector<uint32_t>& 
   return key;
 }
 
-Exit Derive(const Context& context, const Options& options) {
+Exit Derive(const Context& context, const DeriveOptions& options) {
   if (options.name.empty() == options.out.empty()) {
     throw Failure("give one of --import and --out", "BAD_USAGE");
   }
@@ -102,7 +102,7 @@ Exit Derive(const Context& context, const Options& options) {
 }  // namespace
 
 void AddDeriveCommand(Command& bls) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<DeriveOptions>();
   bls.Add("derive", "Derive a private key from a seed, by EIP-2333")
       .Optional("FILE", options->file, "The seed, of 32 bytes or more: hex or raw")
       .Required("--path", options->path, "Such as m/12381/3600/0/0/0")

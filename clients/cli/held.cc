@@ -13,13 +13,13 @@ namespace {
 
 constexpr size_t kIdsAtATime = 500;
 
-struct Options {
+struct HeldOptions {
   std::string kind;
   std::vector<std::string> ids, except;
   bool all = false;
 };
 
-v1::HeldKind KindOf(const Options& options) {
+v1::HeldKind KindOf(const HeldOptions& options) {
   const std::map<std::string, v1::HeldKind> kinds = {{"tokens", v1::HELD_KIND_API_TOKEN},
                                                      {"keys", v1::HELD_KIND_KEY},
                                                      {"devices", v1::HELD_KIND_DEVICE},
@@ -30,13 +30,13 @@ v1::HeldKind KindOf(const Options& options) {
   throw Failure("KIND must be tokens, keys, users, devices or browsers", "BAD_USAGE");
 }
 
-v1::ListHeldResponse AllHeld(const Context& context, const Options& options) {
+v1::ListHeldResponse AllHeld(const Context& context, const HeldOptions& options) {
   v1::ListHeldRequest request;
   request.set_kind(KindOf(options));
   return AllPages<v1::ListHeldResponse>(context, "RestoreService/ListHeld", request);
 }
 
-Exit List(const Context& context, const Options& options) {
+Exit ListHeld(const Context& context, const HeldOptions& options) {
   const v1::ListHeldResponse all = AllHeld(context, options);
   std::vector<std::vector<std::string>> rows;
   for (const v1::Held& held : all.held()) {
@@ -54,7 +54,7 @@ std::string UserId(const Context& context, const std::string& username) {
   return context.client.Call<v1::GetUserResponse>("AdminService/GetUser", request).user().id();
 }
 
-std::vector<std::string> ChosenIds(const Context& context, const Options& options) {
+std::vector<std::string> ChosenIds(const Context& context, const HeldOptions& options) {
   if (options.all != options.ids.empty() || (!options.all && !options.except.empty())) {
     throw Failure("give either IDs, or --all with any --except", "BAD_USAGE");
   }
@@ -80,7 +80,7 @@ std::vector<std::string> ChosenIds(const Context& context, const Options& option
   return ids;
 }
 
-Exit Confirm(const Context& context, const Options& options) {
+Exit Confirm(const Context& context, const HeldOptions& options) {
   const std::vector<std::string> ids = ChosenIds(context, options);
   v1::ConfirmHeldResponse total;
   for (size_t next = 0; next < ids.size();) {
@@ -100,11 +100,11 @@ Exit Confirm(const Context& context, const Options& options) {
 
 void AddHeldCommands(Command& root) {
   constexpr const char* kKinds = "tokens, keys, users, devices or browsers";
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<HeldOptions>();
   Command held = root.Group("held", "Review what a restore holds back");
   held.Add("list", "List what is held")
       .Required("KIND", options->kind, kKinds)
-      .Run([options](const Context& context) { return List(context, *options); });
+      .Run([options](const Context& context) { return ListHeld(context, *options); });
   held.Add("confirm", "Put back in use what was not revoked after the backup")
       .Required("KIND", options->kind, kKinds)
       .Repeated("ID", options->ids, "As listed; for a user, also the name")

@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <google/protobuf/struct.pb.h>
 #include <google/protobuf/util/json_util.h>
+#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 #include <optional>
 #include <system_error>
@@ -132,6 +134,11 @@ void WriteOutput(const std::string& path, std::string_view bytes, bool is_secret
   int fd = to_stdout ? STDOUT_FILENO
                      : open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
                             is_secret ? 0600 : 0666);
+  // A file that was there may be open to others. A device or a pipe is left as it is.
+  if (struct stat file{};
+      is_secret && !to_stdout && fstat(fd, &file) == 0 && S_ISREG(file.st_mode)) {
+    fchmod(fd, 0600);
+  }
   while (fd >= 0 && !bytes.empty()) {
     ssize_t written = write(fd, bytes.data(), bytes.size());
     if (written < 0) break;
@@ -140,6 +147,13 @@ void WriteOutput(const std::string& path, std::string_view bytes, bool is_secret
   if (fd < 0 || !bytes.empty() || (!to_stdout && close(fd) != 0)) {
     throw Failure("cannot write " + (to_stdout ? "stdout" : path) + ": " +
                   std::generic_category().message(errno));
+  }
+}
+
+void RefuseToOverwrite(const std::string& input, const std::string& out) {
+  if (std::error_code absent;
+      out != "-" && input != "-" && std::filesystem::equivalent(input, out, absent)) {
+    throw Failure("--out names the input file, which would be overwritten", "BAD_USAGE");
   }
 }
 

@@ -41,8 +41,11 @@ std::string ReadValueFile(const std::string& path);
 // `encoding` is "base64" or "hex", which end in a newline, or "raw".
 std::string Encode(const std::string& bytes, const std::string& encoding);
 
-// A new file that `is_secret` can be read only by its owner.
+// A file that `is_secret` can be read only by its owner.
 void WriteOutput(const std::string& path, std::string_view bytes, bool is_secret = false);
+
+// Fails if both name one file.
+void RefuseToOverwrite(const std::string& input, const std::string& out);
 
 // Prints `message` if --json was given, and `text` if not.
 void Print(const Context& context, const google::protobuf::Message& message, std::string_view text);

@@ -8,14 +8,14 @@
 namespace curvet::cli {
 namespace {
 
-struct Options {
+struct KeyOptions {
   std::string name;
   std::string request_id;
   std::string algorithm;
   bool exportable = false;
 };
 
-Exit Create(const Context& context, const Options& options) {
+Exit Create(const Context& context, const KeyOptions& options) {
   v1::CreateKeyRequest request;
   request.set_name(options.name);
   request.set_request_id(options.request_id);
@@ -24,7 +24,7 @@ Exit Create(const Context& context, const Options& options) {
   return CallAndShow<v1::CreateKeyResponse>(context, "CreateKey", request);
 }
 
-Exit List(const Context& context) {
+Exit ListKeys(const Context& context) {
   auto all = AllPages<v1::ListKeysResponse>(context, "KeyService/ListKeys", v1::ListKeysRequest());
   std::vector<std::vector<std::string>> rows;
   for (const v1::Key& key : all.keys()) {
@@ -39,7 +39,7 @@ Exit List(const Context& context) {
 }  // namespace
 
 void AddKeyCommands(Command& root) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<KeyOptions>();
   Command key = root.Group("key", "Manage keys");
   key.Add("create", "Make a key on the server")
       .Required("NAME", options->name, "The key's name")
@@ -49,10 +49,12 @@ void AddKeyCommands(Command& root) {
       .Optional("--request-id", options->request_id, "Makes the command safe to repeat")
       .Run([options](const Context& context) { return Create(context, *options); });
   AddKeyFileCommands(key);
-  key.Add("list", "List the keys").Run(List);
+  AddVaultImportCommand(key);
+  key.Add("list", "List the keys").Run(ListKeys);
   AddByName<v1::GetKeyRequest, v1::GetKeyResponse>(key.Add("show", "Show a key's public part"),
                                                    "GetKey");
   AddKeyLifeCycleCommands(key);
+  AddKeyCertificateCommands(key);
 }
 
 }  // namespace curvet::cli

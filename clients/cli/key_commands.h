@@ -30,9 +30,12 @@ inline std::string Describe(const v1::Key& key) {
             absl::FormatDuration(absl::Seconds(key.rotation_period().seconds())) + ", next " +
             FormatTime(key.next_rotation_time());
   }
-  return text + "\nstate:       " + StateOf(key) + (key.exportable() ? ", exportable" : "") +
-         "\ncreated:     " + FormatTime(key.create_time()) +
-         "\npublic key:  " + Encode(key.public_key(), "base64");
+  text += "\nstate:       " + StateOf(key) + (key.exportable() ? ", exportable" : "") +
+          (key.jwks() ? ", serves a JWKS" : "") +
+          (key.has_certificate_chain() ? ", has a certificate" : "") +
+          "\ncreated:     " + FormatTime(key.create_time()) + "\n";
+  return key.public_key().empty() ? text
+                                  : text + "public key:  " + Encode(key.public_key(), "base64");
 }
 
 template <class Response, class Request>
@@ -54,6 +57,8 @@ void AddByName(Command command, const std::string& method) {
 }
 
 void AddKeyFileCommands(Command& key);
+void AddVaultImportCommand(Command& key);
+void AddKeyCertificateCommands(Command& key);
 void AddKeyLifeCycleCommands(Command& key);
 
 }  // namespace curvet::cli

@@ -1,4 +1,4 @@
-// curvet key: rotation, versions and deletion
+// curvet key: rotation, versions, their JWKS, and deletion
 #include "absl/strings/numbers.h"
 #include "key_commands.h"
 #include "listing.h"
@@ -6,12 +6,12 @@
 namespace curvet::cli {
 namespace {
 
-struct Options {
-  std::string name, period, request_id;
+struct LifeCycleOptions {
+  std::string name, period, request_id, jwks;
   bool publish_only = false;
 };
 
-Exit Rotate(const Context& context, const Options& options) {
+Exit Rotate(const Context& context, const LifeCycleOptions& options) {
   v1::RotateKeyRequest request;
   request.set_name(options.name);
   request.set_request_id(options.request_id);
@@ -19,7 +19,7 @@ Exit Rotate(const Context& context, const Options& options) {
   return CallAndShow<v1::RotateKeyResponse>(context, "RotateKey", request);
 }
 
-Exit Schedule(const Context& context, const Options& options) {
+Exit Schedule(const Context& context, const LifeCycleOptions& options) {
   v1::ScheduleRotationRequest request;
   request.set_name(options.name);
   if (options.period != "never")
@@ -27,7 +27,15 @@ Exit Schedule(const Context& context, const Options& options) {
   return CallAndShow<v1::ScheduleRotationResponse>(context, "ScheduleRotation", request);
 }
 
-Exit ListVersions(const Context& context, const Options& options) {
+Exit SetJwks(const Context& context, const LifeCycleOptions& options) {
+  if (options.jwks.empty()) throw Failure("give on or off", "BAD_USAGE");
+  v1::SetJwksRequest request;
+  request.set_name(options.name);
+  request.set_enabled(options.jwks == "on");
+  return CallAndShow<v1::SetJwksResponse>(context, "SetJwks", request);
+}
+
+Exit ListVersions(const Context& context, const LifeCycleOptions& options) {
   v1::GetKeyRequest get;
   get.set_name(options.name);
   const v1::Key key = context.client.Call<v1::GetKeyResponse>("KeyService/GetKey", get).key();
@@ -69,7 +77,7 @@ void AddByVersion(Command command, const std::string& method) {
 }  // namespace
 
 void AddKeyLifeCycleCommands(Command& key) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<LifeCycleOptions>();
   key.Add("rotate", "Make the next version sign from now on")
       .Required("NAME", options->name, "The key's name")
       .Flag("--publish-only", options->publish_only,
@@ -80,6 +88,10 @@ void AddKeyLifeCycleCommands(Command& key) {
       .Required("NAME", options->name, "The key's name")
       .Required("PERIOD", options->period, "Such as 12h or 30d, or never")
       .Run([options](const Context& context) { return Schedule(context, *options); });
+  key.Add("jwks", "Serve a key's public keys to anyone, at /jwks/NAME")
+      .Required("NAME", options->name, "The key's name")
+      .Choice("STATE", options->jwks, {"on", "off"}, "Whether to")
+      .Run([options](const Context& context) { return SetJwks(context, *options); });
   key.Add("versions", "List a key's versions")
       .Required("NAME", options->name, "The key's name")
       .Run([options](const Context& context) { return ListVersions(context, *options); });

@@ -113,6 +113,9 @@ Exit Main(int argc, char** argv, bool& json) {
   Command root(app, action);
   AddKeyCommands(root);
   AddSigningCommands(root);
+  AddEncryptionCommands(root);
+  AddMacCommand(root);
+  AddSshAgentCommand(root);
   AddBlsCommands(root);
   AddJwtCommands(root);
   AddCurveCommands(root);

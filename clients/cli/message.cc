@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <filesystem>
 #include <system_error>
 
 #include "buffers.h"
@@ -55,7 +56,7 @@ class ProgressBar {
 };
 
 template <class State>
-struct Hash {
+struct Hasher {
   size_t size;
   void (*init)(State*);
   void (*update)(State*, const uint8_t*, size_t);
@@ -70,7 +71,7 @@ struct Hash {
 };
 
 template <class State>
-MessageFile HashFile(const std::string& path, size_t hash_from, const Hash<State>& hash) {
+MessageFile HashFile(const std::string& path, size_t hash_from, const Hasher<State>& hash) {
   const InputFile file = OpenInput(path);
   ProgressBar progress(file.get());
   State state;
@@ -105,6 +106,15 @@ MessageFile HashFile(const std::string& path, size_t hash_from, const Hash<State
 
 }  // namespace
 
+Failure TooLargeToSend() {
+  return Failure(
+      "the file is too large to send whole (limits.message_bytes), as ed25519, bip340 and BLS "
+      "need. "
+      "RSA, ECDSA and curve9767-schnorr keys take any size, if the token has keys.read or you give "
+      "--hash or --digest",
+      "LIMIT_EXCEEDED");
+}
+
 MessageFile ReadMessageFile(const std::string& path, std::string_view algorithm, size_t hash_from) {
   if (algorithm == "curve9767-schnorr") {
     return HashFile<curvet_sha3_256_state>(path, hash_from,
@@ -125,6 +135,10 @@ MessageFile ReadMessageFile(const std::string& path, std::string_view algorithm,
     return HashFile<curvet_sha512_state>(
         path, hash_from,
         {CURVET_SHA512_SIZE, curvet_sha512_init, curvet_sha512_update, curvet_sha512_final});
+  }
+  if (std::error_code error;
+      std::filesystem::file_size(path, error) > native::kInputLimit && !error) {
+    throw TooLargeToSend();
   }
   return {ReadInput(path)};
 }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "native.h"
+
 namespace curvet::cli {
 
 struct MessageFile {
@@ -13,6 +15,9 @@ struct MessageFile {
   // With a digest, also those of the file with a trailing newline more, and one less.
   std::vector<std::string> near_digests{};
 };
+
+// For a file that must be sent whole. It says which algorithms take any size.
+Failure TooLargeToSend();
 
 // Hashes the file here if `algorithm` takes a digest and the file has `hash_from` bytes or more.
 // It may then have any size, and a terminal shows the progress.

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kElementSize = CURVET_OPRF_ELEMENT_SIZE;
 
-struct Options {
+struct OprfOptions {
   std::string file = "-";
   std::string key, algorithm;
   uint32_t key_version = 0;
@@ -32,7 +32,7 @@ curvet_oprf_mode ModeOf(const std::string& algorithm) {
 }
 
 // A proof shows nothing under a key that the same server just sent, so the user must give it.
-std::string PublicKeyOf(const Options& options, curvet_oprf_mode mode) {
+std::string PublicKeyOf(const OprfOptions& options, curvet_oprf_mode mode) {
   if (mode == CURVET_OPRF_MODE_OPRF) {
     if ((options.public_key + options.public_key_file).empty()) return "";
     throw Failure("ristretto255-oprf has no proof to check with a public key", "BAD_USAGE");
@@ -43,9 +43,10 @@ std::string PublicKeyOf(const Options& options, curvet_oprf_mode mode) {
 }
 
 // One call to the server.
-class Exchange {
+class OprfExchange {
  public:
-  Exchange(const Options& options, std::span<const std::string> inputs, uint32_t key_version)
+  OprfExchange(const OprfOptions& options, std::span<const std::string> inputs,
+               uint32_t key_version)
       : options_(options), mode_(ModeOf(options.algorithm)), blinds_(inputs.size()) {
     request_.set_key(options.key);
     request_.set_key_version(key_version);
@@ -92,7 +93,7 @@ class Exchange {
   using Blind = Wiped<CURVET_OPRF_SCALAR_SIZE>;
   static_assert(sizeof(Blind) == CURVET_OPRF_SCALAR_SIZE, "the core takes them end to end");
 
-  const Options& options_;
+  const OprfOptions& options_;
   const curvet_oprf_mode mode_;
   std::vector<curvet_oprf_input> inputs_;
   std::vector<Blind> blinds_;
@@ -100,7 +101,7 @@ class Exchange {
 };
 
 // Adds the output of each input to `all`, as far as the server lets it.
-void EvaluateInto(v1::EvaluateResponse& all, const Context& context, const Options& options) {
+void EvaluateInto(v1::EvaluateResponse& all, const Context& context, const OprfOptions& options) {
   const std::string public_key = PublicKeyOf(options, ModeOf(options.algorithm));
   const std::vector<std::string> inputs = ReadMessages(options.file, options.by_lines);
   for (size_t i = 0; i < inputs.size(); i++) {
@@ -112,7 +113,7 @@ void EvaluateInto(v1::EvaluateResponse& all, const Context& context, const Optio
   for (std::span<const std::string> rest = inputs; !rest.empty();) {
     const size_t count = std::min(rest.size(), kItemsInACall);
     // Later calls name the version of the first, in case the key is rotated meanwhile.
-    const Exchange exchange(options, rest.first(count), all.key_version());
+    const OprfExchange exchange(options, rest.first(count), all.key_version());
     auto response = context.client.Call<v1::BlindEvaluateResponse>("OprfService/BlindEvaluate",
                                                                    exchange.request());
     const std::string outputs = exchange.Finalize(response, public_key);
@@ -124,7 +125,7 @@ void EvaluateInto(v1::EvaluateResponse& all, const Context& context, const Optio
   }
 }
 
-Exit Evaluate(const Context& context, const Options& options) {
+Exit Evaluate(const Context& context, const OprfOptions& options) {
   v1::EvaluateResponse all;
   const auto print = [&] {
     std::string text;
@@ -147,7 +148,7 @@ Exit Evaluate(const Context& context, const Options& options) {
 }  // namespace
 
 void AddOprfCommands(Command& root) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<OprfOptions>();
   root.Add("oprf", "Compute a keyed hash of a file that the server never sees")
       .Optional("FILE", options->file, "The input")
       .Required("--key,-k", options->key, "The key's name")

@@ -14,7 +14,7 @@
 namespace curvet::cli {
 namespace {
 
-struct Options {
+struct PasswordOptions {
   std::string username;
   std::string password_file, new_password_file, ticket_file;
   std::string known_client_file, refresh_token_file, account_token_file, data_key_file;
@@ -54,7 +54,8 @@ void KeepDataKey(const std::string& path, const DataKey& key) {
   }
 }
 
-LoggedIn LogIn(const Context& context, const Options& options, const std::string& password) {
+LoggedIn LogIn(const Context& context, const PasswordOptions& options,
+               const std::string& password) {
   v1::StartLoginRequest start;
   start.set_username(options.username);
   start.set_known_client_token(ReadKeptToken(options.known_client_file, kKnownClientPrefix));
@@ -87,7 +88,7 @@ LoggedIn LogIn(const Context& context, const Options& options, const std::string
   return {reply, data_key};
 }
 
-void Replace(const Context& context, const Options& options, LoggedIn& login,
+void Replace(const Context& context, const PasswordOptions& options, LoggedIn& login,
              const std::string& password, bool upgrade) {
   v1::StartPasswordChangeRequest start;
   start.set_upgrade(upgrade);
@@ -103,7 +104,7 @@ void Replace(const Context& context, const Options& options, LoggedIn& login,
   login.reply.clear_wrapped_data_key();
 }
 
-Exit Register(const Context& context, const Options& options) {
+Exit Register(const Context& context, const PasswordOptions& options) {
   v1::StartRegistrationRequest start;
   start.set_username(options.username);
   if (!options.ticket_file.empty()) start.set_ticket(ReadToken(options.ticket_file));
@@ -115,7 +116,7 @@ Exit Register(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Exit Login(const Context& context, const Options& options) {
+Exit Login(const Context& context, const PasswordOptions& options) {
   const std::string password = ReadPassword(options.password_file, "password", /*confirm=*/false);
   LoggedIn login = LogIn(context, options, password);
   try {
@@ -127,7 +128,7 @@ Exit Login(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Exit Change(const Context& context, const Options& options) {
+Exit Change(const Context& context, const PasswordOptions& options) {
   const std::string password = ReadPassword(options.password_file, "password", /*confirm=*/false);
   const std::string next =
       ReadPassword(options.new_password_file, "new password", /*confirm=*/true);
@@ -146,7 +147,7 @@ std::optional<DataKey> ReadDataKey(const std::string& path) {
   return key;
 }
 
-Exit Reset(const Context& context, const Options& options) {
+Exit Reset(const Context& context, const PasswordOptions& options) {
   v1::StartPasswordResetRequest start;
   start.set_username(options.username);
   start.set_ticket(ReadToken(options.ticket_file));
@@ -160,7 +161,7 @@ Exit Reset(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Exit Unlock(const Context& context, const Options& options) {
+Exit Unlock(const Context& context, const PasswordOptions& options) {
   v1::RedeemUnlockTicketRequest request;
   request.set_username(options.username);
   request.set_ticket(ReadToken(options.ticket_file));
@@ -181,15 +182,16 @@ Exit Unlock(const Context& context, const Options& options) {
 }  // namespace
 
 void AddPasswordCommands(Command& root) {
-  auto options = std::make_shared<Options>();
-  const auto add = [&](Command command, Exit (*action)(const Context&, const Options&)) {
+  auto options = std::make_shared<PasswordOptions>();
+  const auto add = [&](Command command, Exit (*action)(const Context&, const PasswordOptions&)) {
     command.Required("USERNAME", options->username, "The user's name")
         .Optional("--password-file", options->password_file,
                   "The password; by default a hidden prompt, or stdin")
         .Run([=](const Context& context) { return action(context, *options); });
     return command;
   };
-  const auto add_login = [&](Command command, Exit (*action)(const Context&, const Options&)) {
+  const auto add_login = [&](Command command,
+                             Exit (*action)(const Context&, const PasswordOptions&)) {
     return add(command, action)
         .Optional("--known-client-file", options->known_client_file,
                   "Keep a token here, so that strangers' guesses cannot lock you out")

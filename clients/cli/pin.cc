@@ -14,7 +14,7 @@
 namespace curvet::cli {
 namespace {
 
-struct Options {
+struct PinOptions {
   std::string file, pin_file, new_pin_file, invitation_file, code_file;
   std::string refresh_token_file, account_token_file;
   std::string name, mode, username, id, setting;
@@ -27,7 +27,7 @@ std::vector<PinToken> TokensIfAny(const std::string& path) {
 }
 
 // Finds what can be wrong before an invitation, a code or a guess is spent. Returns the new PIN.
-std::string PrepareNewToken(const Options& options) {
+std::string PrepareNewToken(const PinOptions& options) {
   if (options.issuers.size() != options.issuer_ticket_files.size() ||
       (!options.issuers.empty() && options.issuers.size() != 2)) {
     throw Failure("give --issuer and --issuer-ticket-file twice each, or not at all", "BAD_USAGE");
@@ -38,7 +38,7 @@ std::string PrepareNewToken(const Options& options) {
 }
 
 void Issue(PinToken& token, v1::FinishEnrollmentRequest& finish, const Context& context,
-           const Options& options, const std::string& pin) {
+           const PinOptions& options, const std::string& pin) {
   const curvet_pin_identity identity = token.identity();
   Wiped<CURVET_PIN_TOKEN_SIZE> bytes;
   if (options.issuers.empty()) {
@@ -79,7 +79,7 @@ Exit PrintEnrolled(const Context& context, const std::string& what,
   return Exit::kOk;
 }
 
-Exit EnrollWith(const Context& context, const Options& options, const std::string& invitation,
+Exit EnrollWith(const Context& context, const PinOptions& options, const std::string& invitation,
                 const std::string& pin) {
   v1::StartEnrollmentRequest start;
   start.set_invitation(invitation);
@@ -111,7 +111,7 @@ Exit EnrollWith(const Context& context, const Options& options, const std::strin
   return PrintEnrolled(context, offer.username(), enrolled);
 }
 
-std::string InviteSuccessor(const Context& context, const Options& options,
+std::string InviteSuccessor(const Context& context, const PinOptions& options,
                             const std::string& pin) {
   v1::PinServiceFinishLoginRequest purpose;
   purpose.set_replace(true);
@@ -124,7 +124,7 @@ bool IsRefusal(const Failure& failure) {
 
 // Whether an earlier try with `pin` was cut short after it had enrolled one of these tokens. If so,
 // this finishes it.
-bool FinishEarlierTry(const Context& context, const Options& options,
+bool FinishEarlierTry(const Context& context, const PinOptions& options,
                       const std::vector<PinToken>& tokens, const std::string& pin) {
   v1::PinServiceFinishLoginRequest purpose;
   purpose.set_renew_recovery_code(true);
@@ -145,7 +145,7 @@ bool FinishEarlierTry(const Context& context, const Options& options,
   return false;
 }
 
-Exit Enroll(const Context& context, const Options& options) {
+Exit Enroll(const Context& context, const PinOptions& options) {
   const std::string invitation = ReadToken(options.invitation_file);
   const std::string pin = PrepareNewToken(options);
   std::vector<PinToken> tokens = ReadPinTokens(options.file);
@@ -161,7 +161,7 @@ Exit Enroll(const Context& context, const Options& options) {
   }
 }
 
-Exit Change(const Context& context, const Options& options) {
+Exit Change(const Context& context, const PinOptions& options) {
   const std::string pin = ReadPin(options.pin_file, /*is_new=*/false);
   const std::string new_pin = PrepareNewToken(options);
   // A change that was cut short leaves two tokens, and may have ended the older.
@@ -170,7 +170,7 @@ Exit Change(const Context& context, const Options& options) {
   return EnrollWith(context, options, InviteSuccessor(context, options, pin), new_pin);
 }
 
-Exit NewCode(const Context& context, const Options& options) {
+Exit NewCode(const Context& context, const PinOptions& options) {
   const std::string pin = ReadPin(options.pin_file, /*is_new=*/false);
   const std::vector<PinToken> before = ReadPinTokens(options.file);
   // The old code ends whether or not the reply with the new one arrives.
@@ -197,7 +197,7 @@ Exit NewCode(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Exit Recover(const Context& context, const Options& options) {
+Exit Recover(const Context& context, const PinOptions& options) {
   v1::RedeemCodeRequest request;
   request.set_recovery_code(ReadSecretLine(options.code_file, "recovery code", /*confirm=*/false));
   const std::string new_pin = PrepareNewToken(options);
@@ -225,7 +225,7 @@ Exit Recover(const Context& context, const Options& options) {
   return EnrollWith(context, options, invitation, new_pin);
 }
 
-Exit Login(const Context& context, const Options& options) {
+Exit Login(const Context& context, const PinOptions& options) {
   ReadKeptToken(options.refresh_token_file, kRefreshPrefix);
   ReadKeptToken(options.account_token_file, kAccountPrefix);
   const v1::PinLoginResult result =
@@ -271,14 +271,14 @@ std::string BrowserTable(const Response& response) {
 }
 
 template <class Request>
-Request ForUser(const Options& options) {
+Request ForUser(const PinOptions& options) {
   Request request;
   request.set_username(options.username);
   if constexpr (requires { request.browser_id(); }) request.set_browser_id(options.id);
   return request;
 }
 
-Exit Invite(const Context& context, const Options& options) {
+Exit Invite(const Context& context, const PinOptions& options) {
   if (options.username.empty()) {
     if (options.reset || options.create) throw Failure("that needs --user", "BAD_USAGE");
     return Show<v1::InviteBrowserResponse>(context, "PinService/InviteBrowser",
@@ -290,7 +290,7 @@ Exit Invite(const Context& context, const Options& options) {
   return Show<v1::InviteUserResponse>(context, "PinService/InviteUser", request, InvitationOf);
 }
 
-Exit List(const Context& context, const Options& options) {
+Exit ListBrowsers(const Context& context, const PinOptions& options) {
   if (options.username.empty()) {
     return Show<v1::ListBrowsersResponse>(context, "PinService/ListBrowsers",
                                           v1::ListBrowsersRequest(), BrowserTable);
@@ -300,7 +300,7 @@ Exit List(const Context& context, const Options& options) {
                                             BrowserTable);
 }
 
-Exit Revoke(const Context& context, const Options& options) {
+Exit Revoke(const Context& context, const PinOptions& options) {
   if (options.username.empty()) {
     v1::RevokeBrowserRequest request;
     request.set_browser_id(options.id);
@@ -310,36 +310,36 @@ Exit Revoke(const Context& context, const Options& options) {
                                              ForUser<v1::RevokeUserBrowserRequest>(options));
 }
 
-Exit Confirm(const Context& context, const Options& options) {
+Exit Confirm(const Context& context, const PinOptions& options) {
   return Show<v1::ConfirmUserBrowserResponse>(context, "PinService/ConfirmUserBrowser",
                                               ForUser<v1::ConfirmUserBrowserRequest>(options));
 }
 
-Exit SecondStep(const Context& context, const Options& options) {
+Exit SecondStep(const Context& context, const PinOptions& options) {
   if (options.setting.empty()) throw Failure("say on or off", "BAD_USAGE");
   v1::SetSecondStepRequest request;
   request.set_enabled(options.setting == "on");
   return Show<v1::SetSecondStepResponse>(context, "PinService/SetSecondStep", request);
 }
 
-Exit ClearSecondStep(const Context& context, const Options& options) {
+Exit ClearSecondStep(const Context& context, const PinOptions& options) {
   return Show<v1::ClearSecondStepResponse>(context, "PinService/ClearSecondStep",
                                            ForUser<v1::ClearSecondStepRequest>(options));
 }
 
-Exit SetAuthority(const Context& context, const Options& options) {
+Exit SetAuthority(const Context& context, const PinOptions& options) {
   v1::SetAuthorityRequest request;
   for (const std::string& path : options.share_files) request.add_shares(ReadValueFile(path));
   return Show<v1::SetAuthorityResponse>(context, "PinService/SetAuthority", request);
 }
 
-Exit ServerShare(const Context& context, const Options& /*options*/) {
+Exit ServerShare(const Context& context, const PinOptions& /*options*/) {
   return Show<v1::IssueServerShareResponse>(
       context, "PinIssuerService/IssueServerShare", v1::IssueServerShareRequest(),
       [](const auto& response) { return Encode(response.share(), "hex"); });
 }
 
-Exit ShareTicket(const Context& context, const Options& options) {
+Exit ShareTicket(const Context& context, const PinOptions& options) {
   v1::CreateShareTicketRequest request;
   request.set_user_id(options.id);
   return Show<v1::CreateShareTicketResponse>(
@@ -354,8 +354,8 @@ void AddPinCommands(Command& root) {
   constexpr char kPinHelp[] = "The PIN; by default a hidden prompt, or stdin";
   constexpr char kUserHelp[] =
       "Act as an administrator; else --token-file takes your account token";
-  using Action = Exit (*)(const Context&, const Options&);
-  auto options = std::make_shared<Options>();
+  using Action = Exit (*)(const Context&, const PinOptions&);
+  auto options = std::make_shared<PinOptions>();
   Command pin = root.Group("pin", "Log in with a PIN and a token, and manage those tokens");
   const auto add = [&](Command& group, const char* name, const char* help, Action action) {
     Command command = group.Add(name, help);
@@ -392,7 +392,7 @@ void AddPinCommands(Command& root) {
   add(pin, "new-code", "Print a new recovery code, which ends the token's earlier one", NewCode)
       .Required("FILE", options->file, kFileHelp)
       .Optional("--pin-file", options->pin_file, kPinHelp);
-  add(pin, "list", "List enrolled browsers and machines", List)
+  add(pin, "list", "List enrolled browsers and machines", ListBrowsers)
       .Optional("--user", options->username, kUserHelp);
   add(pin, "revoke", "Revoke one, and end its sessions", Revoke)
       .Required("ID", options->id, "From `pin list`")

@@ -7,13 +7,13 @@
 namespace curvet::cli {
 namespace {
 
-struct Options {
+struct SessionOptions {
   std::string file = "-";
   std::string id;
   bool others = false;
 };
 
-Exit Refresh(const Context& context, const Options& options) {
+Exit Refresh(const Context& context, const SessionOptions& options) {
   v1::RefreshRequest request;
   request.set_refresh_token(ReadToken(options.file));
   if (options.file == "-" && !context.json) {
@@ -27,21 +27,21 @@ Exit Refresh(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Exit Logout(const Context& context, const Options& options) {
+Exit Logout(const Context& context, const SessionOptions& options) {
   v1::LogoutRequest request;
   request.set_refresh_token(ReadToken(options.file));
   Print(context, context.client.Call<v1::LogoutResponse>("SessionService/Logout", request), "");
   return Exit::kOk;
 }
 
-Exit List(const Context& context, const Options& /*options*/) {
+Exit ListOwnSessions(const Context& context, const SessionOptions& /*options*/) {
   auto response = context.client.Call<v1::ListSessionsResponse>("SessionService/ListSessions",
                                                                 v1::ListSessionsRequest());
   Print(context, response, SessionTable(response));
   return Exit::kOk;
 }
 
-Exit Revoke(const Context& context, const Options& options) {
+Exit Revoke(const Context& context, const SessionOptions& options) {
   if (options.others != options.id.empty()) throw Failure("give an ID or --others", "BAD_USAGE");
   if (options.others) {
     Print(context,
@@ -58,7 +58,7 @@ Exit Revoke(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Exit Introspect(const Context& context, const Options& options) {
+Exit Introspect(const Context& context, const SessionOptions& options) {
   v1::IntrospectTokenRequest request;
   request.set_token(ReadToken(options.file));
   auto token =
@@ -80,10 +80,10 @@ Exit Introspect(const Context& context, const Options& options) {
 }  // namespace
 
 void AddSessionCommands(Command& root) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<SessionOptions>();
   Command session = root.Group("session", "Refresh, list and end logins");
   const auto add = [&](const char* name, const char* help,
-                       Exit (*action)(const Context&, const Options&)) {
+                       Exit (*action)(const Context&, const SessionOptions&)) {
     Command command = session.Add(name, help);
     command.Run([=](const Context& context) { return action(context, *options); });
     return command;
@@ -92,7 +92,7 @@ void AddSessionCommands(Command& root) {
       .Optional("FILE", options->file, "From `login --refresh-token-file`");
   add("logout", "End the session of a refresh token", Logout)
       .Optional("FILE", options->file, "From `login --refresh-token-file`");
-  add("list", "List your sessions; --token-file takes your login token", List);
+  add("list", "List your sessions; --token-file takes your login token", ListOwnSessions);
   add("revoke", "End one of your sessions; --token-file takes your login token", Revoke)
       .Optional("ID", options->id, "From `session list`")
       .Flag("--others", options->others, "End all but this one");

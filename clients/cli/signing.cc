@@ -1,13 +1,11 @@
 // curvet sign, curvet verify, curvet agree
-#include <filesystem>
-#include <system_error>
-
 #include "curvet/v1/agreement.pb.h"
 #include "curvet/v1/key.pb.h"
 #include "curvet/v1/signing.pb.h"
 #include "io.h"
 #include "message.h"
 #include "native.h"
+#include "taproot.h"
 
 namespace curvet::cli {
 namespace {
@@ -15,18 +13,19 @@ namespace {
 // --explain sends a smaller file whole, so that the server can try more with it.
 constexpr size_t kLargeFile = 1 << 20;
 
-struct Options {
+struct SigningOptions {
   std::string file = "-", digest;
   std::string key;
   uint32_t key_version = 0;
-  std::string out = "-", encoding = "base64", format;
+  std::string out = "-", encoding = "base64", format, hash, padding;
+  Taproot taproot;
   std::string signature, signature_file;
   std::string algorithm, public_key, public_key_file;
   bool allow_high_s = false, any_salt_length = false, explain = false;
 };
 
 // Empty if the token may use the key but not read it.
-std::string AlgorithmOf(const Context& context, const Options& options) {
+std::string AlgorithmOf(const Context& context, const SigningOptions& options) {
   if (options.key.empty()) return options.algorithm;
   v1::GetKeyRequest request;
   request.set_name(options.key);
@@ -38,10 +37,16 @@ std::string AlgorithmOf(const Context& context, const Options& options) {
   }
 }
 
-MessageFile ReadMessage(const Context& context, const Options& options) {
+MessageFile ReadMessage(const Context& context, const SigningOptions& options) {
   if (options.digest.empty()) {
-    return ReadMessageFile(options.file, AlgorithmOf(context, options),
-                           options.explain ? kLargeFile : 0);
+    // The end of the name says which hash.
+    std::string algorithm = AlgorithmOf(context, options);
+    if (!options.hash.empty()) {
+      algorithm = "-" + options.hash;
+    } else if (algorithm.starts_with("rsa-") && algorithm.find("-sha") == std::string::npos) {
+      algorithm += "-sha256";
+    }
+    return ReadMessageFile(options.file, algorithm, options.explain ? kLargeFile : 0);
   }
   if (options.file != "-") throw Failure("give either FILE or --digest", "BAD_USAGE");
   std::optional<std::string> digest = DecodeText(options.digest);
@@ -50,15 +55,18 @@ MessageFile ReadMessage(const Context& context, const Options& options) {
 }
 
 template <class Request>
-void SetInput(Request& request, const Options& options, const MessageFile& message) {
+void SetInput(Request& request, const SigningOptions& options, const MessageFile& message) {
   request.set_key(options.key);
   request.set_key_version(options.key_version);
   request.set_format(options.format);
+  request.set_hash(options.hash);
+  request.set_padding(options.padding);
+  options.taproot.Set(request);
   *(message.is_digest ? request.mutable_digest() : request.mutable_message()) = message.bytes;
 }
 
 // The server detects the format.
-std::string ReadPublicKey(const Options& options) {
+std::string ReadPublicKey(const SigningOptions& options) {
   if (options.public_key_file.empty() || !options.public_key.empty()) {
     return ReadValue("--public-key", options.public_key, options.public_key_file);
   }
@@ -69,14 +77,25 @@ std::string ReadPublicKey(const Options& options) {
   return file;
 }
 
-Exit Sign(const Context& context, const Options& options) {
-  if (std::error_code absent; options.out != "-" && options.file != "-" &&
-                              std::filesystem::equivalent(options.file, options.out, absent)) {
-    throw Failure("--out names the file to be signed, which would be overwritten", "BAD_USAGE");
+// A request that is too large is refused before the server can say what to do instead.
+template <class Response, class Request>
+Response CallWithMessage(const Context& context, const std::string& method,
+                         const Request& request) {
+  try {
+    return context.client.Call<Response>(method, request);
+  } catch (const Failure& failure) {
+    const bool is_for_size =
+        failure.reason == "REQUEST_TOO_LARGE" || failure.reason == "RESOURCE_EXHAUSTED";
+    if (!is_for_size || request.message().size() < kLargeFile) throw;
+    throw TooLargeToSend();
   }
+}
+
+Exit Sign(const Context& context, const SigningOptions& options) {
+  RefuseToOverwrite(options.file, options.out);
   v1::SignRequest request;
   SetInput(request, options, ReadMessage(context, options));
-  auto response = context.client.Call<v1::SignResponse>("SigningService/Sign", request);
+  auto response = CallWithMessage<v1::SignResponse>(context, "SigningService/Sign", request);
   WriteValue(context, response, options.out, Encode(response.signature(), options.encoding));
   return Exit::kOk;
 }
@@ -109,7 +128,7 @@ Exit Explain(const Context& context, v1::VerifyRequest verify, const MessageFile
   return PrintVerdict(context, response, false, text);
 }
 
-Exit Verify(const Context& context, const Options& options) {
+Exit Verify(const Context& context, const SigningOptions& options) {
   bool has_public_key = !(options.algorithm + options.public_key + options.public_key_file).empty();
   if (options.key.empty() != has_public_key) {
     throw Failure("give either --key, or --algorithm and a public key", "BAD_USAGE");
@@ -123,11 +142,11 @@ Exit Verify(const Context& context, const Options& options) {
   const MessageFile message = ReadMessage(context, options);
   SetInput(request, options, message);
   if (options.explain) return Explain(context, std::move(request), message);
-  auto response = context.client.Call<v1::VerifyResponse>("SigningService/Verify", request);
+  auto response = CallWithMessage<v1::VerifyResponse>(context, "SigningService/Verify", request);
   return PrintVerdict(context, response, response.valid(), ReasonOf(response));
 }
 
-Exit Agree(const Context& context, const Options& options) {
+Exit Agree(const Context& context, const SigningOptions& options) {
   v1::DeriveSharedSecretRequest request;
   request.set_key(options.key);
   request.set_key_version(options.key_version);
@@ -145,21 +164,26 @@ Exit Agree(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Command& AddInput(Command& command, Options& options) {
-  return command.Optional("FILE", options.file, "The message")
+Command& AddInput(Command& command, SigningOptions& options) {
+  return options.taproot.AddTo(command)
+      .Optional("FILE", options.file, "The message")
+      .Choice("--hash", options.hash, {"sha256", "sha384", "sha512"},
+              "For rsa-2048 and the like, P-256 and P-384")
+      .Choice("--padding", options.padding, {"pss", "pkcs1"},
+              "For rsa-2048 and the like; by default pss")
       .Optional("--digest", options.digest, "In place of FILE, its hash in hex or base64")
       .Choice("--format", options.format, {"der", "compact", "recoverable"},
               "The form of an ECDSA signature; by default der");
 }
 
-Command& AddKeyAndOutput(Command& command, Options& options) {
+Command& AddKeyAndOutput(Command& command, SigningOptions& options) {
   return command.Required("--key,-k", options.key, "The key's name")
       .Optional("--key-version", options.key_version, "0 is the current one")
       .Optional("--out,-o", options.out, "Where the result goes")
       .Choice("--encoding", options.encoding, {"base64", "hex", "raw"}, "How it is written");
 }
 
-Command& AddPublicKey(Command& command, Options& options) {
+Command& AddPublicKey(Command& command, SigningOptions& options) {
   return command
       .Optional("--public-key-file,-p", options.public_key_file,
                 "A public key: PEM, DER, JWK, OpenSSH, base64, hex or raw")
@@ -169,7 +193,7 @@ Command& AddPublicKey(Command& command, Options& options) {
 }  // namespace
 
 void AddSigningCommands(Command& root) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<SigningOptions>();
   Command sign = root.Add("sign", "Sign a file");
   AddKeyAndOutput(AddInput(sign, *options), *options).Run([options](const Context& context) {
     return Sign(context, *options);

@@ -9,11 +9,11 @@ namespace curvet::cli {
 namespace {
 
 template <class Response>
-using Describe = std::string (*)(const Response&);
+using Describer = std::string (*)(const Response&);
 
 template <class Response, class Request>
 Exit CallAndPrint(const Context& context, const std::string& method, const Request& request,
-                  Describe<Response> describe = nullptr) {
+                  Describer<Response> describe = nullptr) {
   auto response = context.client.Call<Response>("AdminService/" + method, request);
   Print(context, response, describe ? describe(response) : "");
   return Exit::kOk;
@@ -22,7 +22,7 @@ Exit CallAndPrint(const Context& context, const std::string& method, const Reque
 // Returns the request, so that further options can fill it.
 template <class Request, class Response>
 Request& AddByUsername(Command command, const std::string& method,
-                       Describe<Response> describe = nullptr) {
+                       Describer<Response> describe = nullptr) {
   auto request = std::make_shared<Request>();
   command.Required("USERNAME", *request->mutable_username(), "The user's name")
       .Run([=](const Context& context) {
@@ -36,7 +36,7 @@ std::string TicketLine(const Response& response) {
   return response.ticket() + "\n";
 }
 
-std::string StateOf(const v1::User& user) {
+std::string UserStateOf(const v1::User& user) {
   std::vector<std::string> states;
   if (user.disabled()) states.emplace_back("disabled");
   if (user.held()) states.emplace_back("held");
@@ -50,7 +50,7 @@ std::string UserTable(const Users& users) {
       {"ID", "CREATED", "FAILED LOGINS", "STATE", "OUTDATED PASSWORD", "NAME"}};
   for (const v1::User& user : users) {
     rows.push_back({user.id(), FormatTime(user.create_time()), std::to_string(user.failed_logins()),
-                    StateOf(user), user.password_outdated() ? "yes" : "no", user.username()});
+                    UserStateOf(user), user.password_outdated() ? "yes" : "no", user.username()});
   }
   return Table(rows);
 }
@@ -68,7 +68,7 @@ std::string StillHeld(const v1::EnableUserResponse& response) {
          "USERNAME`.\n";
 }
 
-Exit List(const Context& context) {
+Exit ListUsers(const Context& context) {
   auto all =
       AllPages<v1::ListUsersResponse>(context, "AdminService/ListUsers", v1::ListUsersRequest());
   Print(context, all, UserTable(all.users()));
@@ -112,7 +112,7 @@ void AddServiceKeyCommands(Command keys) {
 
 void AddUserCommands(Command& root) {
   Command user = root.Group("user", "Manage users");
-  user.Add("list", "List the users").Run(List);
+  user.Add("list", "List the users").Run(ListUsers);
   AddByUsername<v1::GetUserRequest, v1::GetUserResponse>(
       user.Add("show", "Show one user"), "GetUser",
       [](const auto& response) { return UserTable(std::vector{response.user()}); });

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kUsersInACall = 500;
 
-struct Options {
+struct UserImportOptions {
   std::string file = "-";
   std::string setup_file;
   uint32_t memory_kib = 64 << 10, passes = 3, lanes = 4;
@@ -56,7 +56,7 @@ std::string ReadSetup(const std::string& path) {
   throw Failure(path + " does not hold the string from createSetup()");
 }
 
-Exit Import(const Context& context, const Options& options) {
+Exit Import(const Context& context, const UserImportOptions& options) {
   v1::ImportUsersRequest request;
   request.set_server_setup(ReadSetup(options.setup_file));
   request.mutable_ksf()->set_memory_kib(options.memory_kib);
@@ -93,7 +93,7 @@ Exit Import(const Context& context, const Options& options) {
 }  // namespace
 
 void AddUserImportCommand(Command& user) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<UserImportOptions>();
   user.Add("import", "Add users of @serenity-kit/opaque, and print their IDs")
       .Optional("FILE", options->file,
                 "JSON lines or a JSON array of {username, registrationRecord, userIdentifier?}")

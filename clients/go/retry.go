@@ -25,7 +25,7 @@ const (
 )
 
 // The actions that change nothing. clients/python/src/curvet/_methods.py has the same list.
-var pureAction = regexp.MustCompile(`\.read$|^curves\.|^keys\.(sign|verify|agree)$|^sessions\.introspect$`)
+var pureAction = regexp.MustCompile(`\.read$|^curves\.|^keys\.(sign|verify|agree|encrypt|decrypt|rewrap|mac)$|^sessions\.introspect$`)
 
 // method is what the .proto files say about a method; the zero value for one that they lack.
 type method struct {

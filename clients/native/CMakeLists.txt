@@ -1,6 +1,11 @@
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl)
+
+# What needs neither gRPC nor protobuf, and so suits the PKCS #11 module too.
+add_library(curvet_native_base STATIC http.cc input.cc target.cc)
+compile_as_one_file(curvet_native_base)
+target_include_directories(curvet_native_base PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(curvet_native_base PUBLIC server_text PRIVATE PkgConfig::curl)
+
 # The gRPC client, for the CLI and for any other program that calls a server.
-add_library(curvet_native STATIC client.cc input.cc)
-target_include_directories(curvet_native PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(curvet_native
-  PUBLIC absl::statusor curvet_proto
-  PRIVATE server_text gRPC::grpc++)
+add_library(curvet_native STATIC client.cc)
+target_link_libraries(curvet_native PUBLIC curvet_native_base curvet_proto PRIVATE gRPC::grpc++)

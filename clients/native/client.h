@@ -1,10 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+
+#include "clients/native/target.h"
 
 namespace google::protobuf {
 class Message;
@@ -19,11 +20,7 @@ namespace curvet::native {
 // Any thread may use it.
 class Client {
  public:
-  struct Options {
-    std::string server, data_dir, token_file;
-    std::string ca_file, cert_file, key_file, server_name;
-    uint32_t timeout_seconds = 30;
-  };
+  using Options = native::Options;
 
   explicit Client(Options options) : options_(std::move(options)) {}
 
@@ -44,12 +41,10 @@ class Client {
   void Call(google::protobuf::Message& response, const std::string& method,
             const google::protobuf::Message& request, const std::string& login_token);
   void Connect();
-  std::string FindToken(const std::string& permission) const;
-  std::string DataDir() const;
 
   const Options options_;
   std::mutex mutex_;
-  std::string address_;
+  Target target_;
   std::shared_ptr<grpc::Channel> channel_;
   std::optional<std::string> token_;
 };

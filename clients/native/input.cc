@@ -11,8 +11,6 @@
 
 namespace curvet::native {
 
-constexpr size_t kInputLimit = 256 << 20;
-
 InputFile OpenInput(const std::string& path) {
   static bool stdin_is_spent = false;
   if (path == "-" && std::exchange(stdin_is_spent, true)) {

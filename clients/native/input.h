@@ -8,6 +8,8 @@
 
 namespace curvet::native {
 
+inline constexpr size_t kInputLimit = 256 << 20;
+
 // Stdin can be opened only once.
 using InputFile = std::unique_ptr<FILE, int (*)(FILE*)>;
 InputFile OpenInput(const std::string& path);

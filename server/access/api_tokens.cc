@@ -107,7 +107,10 @@ std::vector<std::string> ActionsOf(const Endpoints& endpoints) {
   std::set<std::string> actions = {"*"};
   for (const Endpoint& endpoint : endpoints.endpoints()) {
     const std::string& permission = endpoint.permission;
-    if (permission == kAnonymousPermission || IsAccountPermission(permission)) continue;
+    if (permission == kAnonymousPermission || permission == kAnyTokenPermission ||
+        IsAccountPermission(permission)) {
+      continue;
+    }
     actions.insert({permission, permission.substr(0, permission.find('.')) + ".*"});
   }
   return {actions.begin(), actions.end()};

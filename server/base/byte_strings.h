@@ -41,6 +41,9 @@ Secret RandomSecret(size_t size);
 // Without padding, and in constant time.
 std::string Base64Url(std::string_view bytes);
 std::optional<std::string> FromBase64Url(std::string_view text);
+// The standard alphabet with padding, in constant time. Decoding skips line ends.
+std::string Base64(std::string_view bytes);
+std::optional<std::string> FromBase64(std::string_view text);
 
 // `prefix`, by which people and secret scanners know its kind, then 32 random bytes in base64url.
 std::string RandomToken(std::string_view prefix);

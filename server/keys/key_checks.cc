@@ -28,6 +28,10 @@ absl::Status KeyHeld(std::string_view field) {
                field);
 }
 
+absl::Status KeyReplaced() {
+  return Error(absl::StatusCode::kAborted, "KEY_CHANGED", "the key was replaced meanwhile");
+}
+
 absl::Status VersionNotFound(const rows::Key& key, int64_t version, std::string_view field) {
   return Error(absl::StatusCode::kNotFound, "KEY_VERSION_NOT_FOUND",
                version > key.latest_version

@@ -16,6 +16,9 @@ absl::StatusOr<rows::Key> RequireKey(store::Transaction& tx, std::string_view na
 absl::Status CheckUsable(const rows::Key& key, int64_t epoch, std::string_view field);
 absl::Status KeyHeld(std::string_view field);
 
+// ABORTED (KEY_CHANGED), for work that was prepared outside its transaction.
+absl::Status KeyReplaced();
+
 // NOT_FOUND (KEY_VERSION_NOT_FOUND). Here `field` holds the version.
 absl::Status VersionNotFound(const rows::Key& key, int64_t version, std::string_view field);
 // 0 gives the current version.

@@ -1,6 +1,7 @@
-// The half of KeyManager that changes a key as it ages: rotation, versions and deletion.
+// The part of KeyManager that changes a key as it ages: rotation, versions and deletion.
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "base/errors.h"
 #include "keys/key_checks.h"
@@ -39,10 +40,7 @@ absl::StatusOr<NextPair> GenerateFor(const rows::Key& key) {
 }
 
 absl::Status AddVersion(Transaction& tx, rows::Key& key, const NextPair& next) {
-  if (key.id != next.key_id) {
-    return Error(absl::StatusCode::kAborted, "KEY_CHANGED", "the key was replaced meanwhile");
-  }
-  return AppendVersion(tx, key, next.pair, /*imported=*/false);
+  return key.id == next.key_id ? AppendVersion(tx, key, next.pair) : KeyReplaced();
 }
 
 absl::Status EnsurePublished(Transaction& tx, const Caller& caller, rows::Key& key,
@@ -67,8 +65,17 @@ absl::Status Activate(Transaction& tx, const Caller& caller, rows::Key& key, con
 }
 
 VersionInfo InfoOf(const rows::KeyVersion& version) {
-  return {static_cast<uint32_t>(version.version), version.public_key, version.create_time,
-          version.enabled, version.imported};
+  return {static_cast<uint32_t>(version.version),
+          version.public_key,
+          version.create_time,
+          version.enabled,
+          version.imported,
+          version.certificate_chain};
+}
+
+const Caller& TheServer() {
+  static const Caller server(std::make_shared<Grant>(Grant{"curvetd", {}, {}}));
+  return server;
 }
 
 }  // namespace
@@ -89,17 +96,30 @@ absl::StatusOr<KeyInfo> KeyManager::Rotate(const Caller& caller, std::string_vie
                         store::Encode({activate ? "key.rotate" : "key.publish", name}), change);
 }
 
+absl::Status KeyManager::RotatePast(const rows::Key& before, uint32_t spent) {
+  ASSIGN_OR_RETURN(const NextPair next, GenerateFor(before));
+  RETURN_IF_ERROR(store_.Write(store::Scope::Everything(), [&](Transaction& tx) -> absl::Status {
+    ASSIGN_OR_RETURN(rows::Key key, RequireUsableKey(tx, before.name));
+    return key.current_version == spent ? Activate(tx, TheServer(), key, next) : absl::OkStatus();
+  }));
+  return store_.Refresh();  // Another replica may have come first.
+}
+
+absl::Status KeyManager::CheckPeriod(absl::Duration period) const {
+  const std::chrono::seconds shortest = settings_.shortest_rotation_period;
+  if (period == absl::ZeroDuration() || period >= absl::FromChrono(shortest))
+    return absl::OkStatus();
+  return InvalidField("period", "must be at least " + std::to_string(shortest.count()) +
+                                    " seconds (limits.shortest_rotation_period)");
+}
+
 absl::StatusOr<KeyInfo> KeyManager::Schedule(const Caller& caller, std::string_view name,
                                              absl::Duration period) {
   RETURN_IF_ERROR(CheckName(caller, name));
+  RETURN_IF_ERROR(CheckPeriod(period));
   const bool ends = period == absl::ZeroDuration();
   NextPair next;
   if (!ends) {
-    if (period < absl::FromChrono(settings_.shortest_rotation_period)) {
-      return InvalidField("period", "must be at least " +
-                                        std::to_string(settings_.shortest_rotation_period.count()) +
-                                        " seconds (limits.shortest_rotation_period)");
-    }
     ASSIGN_OR_RETURN(const rows::Key before, ReadKey(store_, name));
     ASSIGN_OR_RETURN(next, GenerateFor(before));
   }
@@ -150,11 +170,8 @@ absl::StatusOr<VersionInfo> KeyManager::SetVersionEnabled(const Caller& caller,
                        "that version signs, or is next to; rotate past it, or disable the key",
                        "version");
         }
-        if (stored.enabled != enabled) {
-          stored.enabled = enabled;
-          RETURN_IF_ERROR(rows::UpdateKeyVersion(tx, key, stored));
-          Audit(tx, caller, enabled ? "key.enable_version" : "key.disable_version", name,
-                "version " + std::to_string(version));
+        if (std::exchange(stored.retired, false) || stored.enabled != enabled) {
+          RETURN_IF_ERROR(SaveEnabled(tx, caller, key, stored, enabled));
         }
         return InfoOf(stored);
       });
@@ -195,7 +212,6 @@ absl::Status KeyManager::RunSchedules() {
 
 // The write decides again what is due: a caller or another replica may have come first.
 absl::Status KeyManager::RunSchedule(const std::string& name) {
-  static const Caller server(std::make_shared<Grant>(Grant{"curvetd", {}, {}}));
   ASSIGN_OR_RETURN(const rows::Key before, ReadKey(store_, name));
   const bool rotates = before.destroy_time == kNever;
   NextPair next;
@@ -206,12 +222,12 @@ absl::Status KeyManager::RunSchedule(const std::string& name) {
     ASSIGN_OR_RETURN(std::optional<rows::Key> key, rows::FindKey(tx, name));
     if (!key || key->epoch != tx.epoch || tx.clock_in_doubt) return absl::OkStatus();
     if (key->destroy_time <= tx.now()) {
-      Audit(tx, server, "key.destroy", name);
+      Audit(tx, TheServer(), "key.destroy", name);
       return rows::DestroyKey(tx, *key);
     }
     const bool due =
         rotates && key->next_rotation_time <= tx.now() && CheckUsable(*key, tx.epoch, "name").ok();
-    return due ? Activate(tx, server, *key, next) : absl::OkStatus();
+    return due ? Activate(tx, TheServer(), *key, next) : absl::OkStatus();
   });
 }
 

@@ -9,13 +9,8 @@
 #include "store/requests.h"
 
 namespace curvet {
-namespace {
 
 using store::Transaction;
-
-constexpr size_t kKeyIdSize = 16;
-
-}  // namespace
 
 absl::Status KeyManager::CheckName(const Caller& caller, std::string_view name) const {
   if (name.empty()) return InvalidField("name", "is required");
@@ -24,59 +19,6 @@ absl::Status KeyManager::CheckName(const Caller& caller, std::string_view name) 
     return InvalidField("name", "may not start or end with a space");
   }
   return caller.CheckKeyAccess(name);
-}
-
-absl::StatusOr<KeyInfo> KeyManager::Create(const Caller& caller, std::string_view name,
-                                           std::string_view algorithm_name,
-                                           std::string_view request_id, bool exportable) {
-  RETURN_IF_ERROR(CheckName(caller, name));
-  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(algorithm_name));
-  ASSIGN_OR_RETURN(const KeyPair pair, algorithm->Generate());
-  return Insert(caller, name, *algorithm, pair, Origin::kGenerated, exportable, request_id);
-}
-
-absl::StatusOr<KeyInfo> KeyManager::Import(const Caller& caller, std::string_view name,
-                                           std::string_view algorithm_name,
-                                           std::string_view private_key,
-                                           std::string_view request_id, std::string_view passphrase,
-                                           bool exportable) {
-  RETURN_IF_ERROR(CheckName(caller, name));
-  RETURN_IF_ERROR(CheckLimit("private_key", private_key.size(), "imported_key_bytes",
-                             settings_.imported_key_bytes));
-  ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(algorithm_name));
-  ASSIGN_OR_RETURN(const KeyPair pair, ReadKeyPair(*algorithm, private_key, passphrase, settings_));
-  return Insert(caller, name, *algorithm, pair, Origin::kImported, exportable, request_id);
-}
-
-absl::StatusOr<KeyInfo> KeyManager::Insert(const Caller& caller, std::string_view name,
-                                           const Algorithm& algorithm, const KeyPair& pair,
-                                           Origin origin, bool exportable,
-                                           std::string_view request_id) {
-  const bool imported = origin == Origin::kImported;
-  const std::string_view action = imported ? "key.import" : "key.create";
-  const Secret content =
-      store::Encode({action, name, algorithm.name(), imported ? pair.public_key : "", exportable});
-  return AddVersionOnce(caller, name, request_id, content,
-                        [&](Transaction& tx) -> absl::StatusOr<int64_t> {
-                          ASSIGN_OR_RETURN(const auto existing, rows::FindKey(tx, name));
-                          if (existing) {
-                            return Error(absl::StatusCode::kAlreadyExists, "KEY_EXISTS",
-                                         existing->destroy_time == store::kNever
-                                             ? "a key already has that name"
-                                             : "a deleted key has that name until it is destroyed",
-                                         "name");
-                          }
-                          Audit(tx, caller, action, name,
-                                std::string(algorithm.name()) + (exportable ? ", exportable" : ""));
-                          rows::Key key = {.name = std::string(name),
-                                           .id = RandomBytes(kKeyIdSize),
-                                           .algorithm = std::string(algorithm.name()),
-                                           .exportable = exportable,
-                                           .epoch = tx.epoch,
-                                           .create_time = tx.now()};
-                          RETURN_IF_ERROR(AppendVersion(tx, key, pair, imported));
-                          return key.latest_version;
-                        });
 }
 
 absl::StatusOr<KeyInfo> KeyManager::AddVersionOnce(

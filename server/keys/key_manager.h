@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +33,9 @@ struct KeyInfo {
   absl::Time destroy_time;
   bool exportable = false;
   bool held = false;
+  bool serves_jwks = false;
+  bool deletion_allowed = false;
+  std::string certificate_chain{};
 };
 
 struct KeyFile {
@@ -44,6 +49,27 @@ struct VersionInfo {
   absl::Time create_time;
   bool enabled = true;
   bool imported = false;
+  std::string certificate_chain{};
+};
+
+// As in ImportKeyVersionsRequest.
+struct ForeignVersion {
+  uint32_t version = 0;
+  std::string_view private_key, mac_key, certificate_chain;
+};
+
+// What is absent stays as it is.
+struct KeyChanges {
+  std::optional<bool> serves_jwks{};
+  std::optional<bool> deletion_allowed{};
+  // Disables the versions below this one, and enables again the others that it has disabled. That
+  // needs the action keys.disable or keys.enable.
+  std::optional<uint32_t> oldest_version{};
+};
+
+struct KeySecrets {
+  const Algorithm* algorithm = nullptr;
+  std::vector<rows::KeyVersion> versions;
 };
 
 enum class Rotation { kActivate, kPublishOnly };
@@ -57,28 +83,47 @@ class KeyManager {
 
   absl::StatusOr<KeyInfo> Create(const Caller& caller, std::string_view name,
                                  std::string_view algorithm, std::string_view request_id,
-                                 bool exportable = false);
+                                 bool exportable = false, bool with_mac_keys = false);
   absl::StatusOr<KeyInfo> Import(const Caller& caller, std::string_view name,
                                  std::string_view algorithm, std::string_view private_key,
                                  std::string_view request_id, std::string_view passphrase = "",
                                  bool exportable = false);
+  absl::StatusOr<KeyInfo> ImportVersions(const Caller& caller, std::string_view name,
+                                         std::string_view algorithm,
+                                         std::span<const ForeignVersion> versions,
+                                         std::string_view request_id, bool exportable);
   absl::StatusOr<KeyInfo> Rotate(const Caller& caller, std::string_view name,
                                  std::string_view request_id,
                                  Rotation rotation = Rotation::kActivate);
+  // Rotates in the server's own name, unless `spent` is no longer the current version.
+  absl::Status RotatePast(const rows::Key& key, uint32_t spent);
   // A `period` of zero ends the schedule.
+  absl::Status CheckPeriod(absl::Duration period) const;
   absl::StatusOr<KeyInfo> Schedule(const Caller& caller, std::string_view name,
                                    absl::Duration period);
   absl::StatusOr<KeyInfo> SetDeleted(const Caller& caller, std::string_view name, bool deleted);
   absl::StatusOr<VersionInfo> SetVersionEnabled(const Caller& caller, std::string_view name,
                                                 uint32_t version, bool enabled);
   absl::StatusOr<KeyInfo> SetEnabled(const Caller& caller, std::string_view name, bool enabled);
+  absl::StatusOr<KeyInfo> Configure(const Caller& caller, std::string_view name,
+                                    const KeyChanges& changes);
+  // Without a `file`, it removes the chain.
+  absl::StatusOr<KeyInfo> SetCertificateChain(const Caller& caller, std::string_view name,
+                                              uint32_t version,
+                                              std::optional<std::string_view> file);
 
   // `version` 0 is the current one.
   absl::StatusOr<KeyInfo> Get(const Caller& caller, std::string_view name, uint32_t version);
   absl::StatusOr<KeyFile> ExportPublic(const Caller& caller, std::string_view name,
-                                       uint32_t version, PublicKeyFormat format);
+                                       uint32_t version, PublicKeyFormat format,
+                                       std::optional<std::string_view> merkle_root = {});
   absl::StatusOr<KeyFile> ExportPrivate(const Caller& caller, std::string_view name,
                                         uint32_t version, std::string_view passphrase);
+  // The secrets of that version of an exportable key, or of each one that is enabled and active.
+  // The export is on record when it returns. `allows` may refuse the key before that.
+  absl::StatusOr<KeySecrets> ExportSecrets(
+      const Caller& caller, std::string_view name, std::optional<uint32_t> version,
+      absl::FunctionRef<absl::Status(const rows::Key&, const Algorithm&)> allows);
   // Up to `count` of the caller's keys whose names come after `after`, in bytewise order.
   absl::StatusOr<std::vector<KeyInfo>> List(const Caller& caller, std::string_view after,
                                             uint32_t count);
@@ -93,12 +138,13 @@ class KeyManager {
   absl::Status RunSchedules();
 
  private:
-  enum class Origin { kGenerated, kImported };
-
   absl::Status CheckName(const Caller& caller, std::string_view name) const;
   absl::StatusOr<KeyInfo> Insert(const Caller& caller, std::string_view name,
-                                 const Algorithm& algorithm, const KeyPair& pair, Origin origin,
-                                 bool exportable, std::string_view request_id);
+                                 const Algorithm& algorithm,
+                                 const std::vector<rows::KeyVersion>& versions, bool exportable,
+                                 std::string_view request_id);
+  absl::StatusOr<rows::KeyVersion> ReadForeign(const Algorithm& algorithm,
+                                               const ForeignVersion& given) const;
   // Runs `change`, which returns the version that it added, once for each `request_id`.
   absl::StatusOr<KeyInfo> AddVersionOnce(
       const Caller& caller, std::string_view name, std::string_view request_id,

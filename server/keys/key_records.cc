@@ -23,7 +23,6 @@ int64_t NumbersToSkip(int64_t latest) {
 }
 
 absl::StatusOr<bool> MayHaveLostVersions(Transaction& tx, const rows::Key& key) {
-  if (key.latest_version == 0) return false;
   if (std::max<int64_t>(key.version_epoch, 1) != tx.epoch) return true;
   ASSIGN_OR_RETURN(const rows::KeyVersion latest,
                    RequireVersion(tx, key, key.latest_version, "name"));
@@ -48,23 +47,34 @@ absl::StatusOr<KeyInfo> Describe(Transaction& tx, const rows::Key& key, int64_t 
       .next_rotation_time = key.next_rotation_time,
       .destroy_time = key.destroy_time,
       .exportable = key.exportable,
-      .held = key.epoch != tx.epoch};
+      .held = key.epoch != tx.epoch,
+      .serves_jwks = key.serves_jwks,
+      .deletion_allowed = key.deletion_allowed,
+      .certificate_chain = stored.certificate_chain};
 }
 
-absl::Status AppendVersion(Transaction& tx, rows::Key& key, const KeyPair& pair, bool imported) {
+absl::Status AppendVersion(Transaction& tx, rows::Key& key, const KeyPair& pair) {
   ASSIGN_OR_RETURN(const bool went_back, MayHaveLostVersions(tx, key));
   const int64_t skipped = went_back ? NumbersToSkip(key.latest_version) : 0;
   key.latest_version += skipped + 1;
   key.skipped_versions += skipped;
   key.version_epoch = tx.epoch == 1 ? 0 : tx.epoch;
-  if (key.current_version == 0) key.current_version = 1;
   RETURN_IF_ERROR(rows::SaveKey(tx, key));
-  return rows::InsertKeyVersion(tx, key,
-                                {.version = key.latest_version,
-                                 .imported = imported,
-                                 .public_key = pair.public_key,
-                                 .create_time = tx.now(),
-                                 .private_key = pair.private_key});
+  return rows::InsertKeyVersion(
+      tx, key,
+      {.version = key.latest_version,
+       .public_key = pair.public_key,
+       .create_time = tx.now(),
+       .private_key = pair.private_key,
+       .mac_key = RandomSecret(key.has_mac_keys ? rows::kMacKeySize : 0)});
+}
+
+absl::Status SaveEnabled(Transaction& tx, const Caller& caller, const rows::Key& key,
+                         rows::KeyVersion& version, bool enabled) {
+  version.enabled = enabled;
+  Audit(tx, caller, enabled ? "key.enable_version" : "key.disable_version", key.name,
+        "version " + std::to_string(version.version));
+  return rows::UpdateKeyVersion(tx, key, version);
 }
 
 void Audit(Transaction& tx, const Caller& caller, std::string_view action, std::string_view name,

@@ -1,4 +1,4 @@
-// The reads and writes that the two halves of KeyManager share.
+// The reads and writes that the parts of KeyManager share.
 #pragma once
 
 #include <cstdint>
@@ -19,10 +19,12 @@ inline bool HasPublishedVersion(const rows::Key& key) {
 absl::StatusOr<KeyInfo> Describe(store::Transaction& tx, const rows::Key& key, int64_t version,
                                  std::string_view field = "version");
 
-// Saves `key` with `pair` as its latest version. A new key's first version becomes current;
-// otherwise `current_version` is saved as it is.
-absl::Status AppendVersion(store::Transaction& tx, rows::Key& key, const KeyPair& pair,
-                           bool imported);
+// Saves `key` with `pair` as its latest version. `current_version` is saved as it is.
+absl::Status AppendVersion(store::Transaction& tx, rows::Key& key, const KeyPair& pair);
+
+// Stores and audits a change of `version.enabled`.
+absl::Status SaveEnabled(store::Transaction& tx, const Caller& caller, const rows::Key& key,
+                         rows::KeyVersion& version, bool enabled);
 
 void Audit(store::Transaction& tx, const Caller& caller, std::string_view action,
            std::string_view name, std::string detail = "");

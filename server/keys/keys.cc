@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "base/turn.h"
+#include "crypto/algorithms/symmetric.h"
 #include "keys/key_checks.h"
 
 namespace curvet {
@@ -38,8 +40,37 @@ absl::StatusOr<const Signer*> CachedVersion::signer() const {
   return signer_->get();
 }
 
+absl::StatusOr<std::string> CachedVersion::Mac(size_t hash_size, std::string_view message) const {
+  return Hmac(algorithm_.is_mac() ? stored_.private_key : stored_.mac_key, hash_size, message);
+}
+
 size_t CachedKey::Place(uint32_t number) const {
   return std::ranges::lower_bound(versions, number, {}, &CachedVersion::number) - versions.begin();
+}
+
+absl::Status FoundKey::CheckActive() const {
+  if (version->number() <= key->stored.current_version) return absl::OkStatus();
+  return Error(absl::StatusCode::kFailedPrecondition, "KEY_VERSION_NOT_ACTIVE",
+               "that version is only published; it is used after the next rotation", "key_version");
+}
+
+const CachedVersion* FoundKey::NextVersion() const {
+  const int64_t current = key->stored.current_version;
+  const uint32_t number = version->number();
+  for (size_t place = number == current ? key->versions.size() : key->Place(number); place-- > 0;) {
+    const CachedVersion* next = key->versions[place].get();
+    if (next->number() != current && next->enabled()) return next;
+  }
+  return nullptr;
+}
+
+absl::Status BeforeTryingVersion(uint32_t tried, uint32_t max_versions) {
+  constexpr uint32_t kBriefRounds = 3;
+  if (tried < max_versions) return tried < kBriefRounds ? absl::OkStatus() : BeforeLongWork();
+  return Error(absl::StatusCode::kFailedPrecondition, "TOO_MANY_VERSIONS",
+               "the signature is not by the key's newest " + std::to_string(max_versions) +
+                   " versions (limits.verify_versions), and it has older ones; give key_version",
+               "key_version");
 }
 
 Keys::Keys(store::Store& store, SigningLog& log, const Limits& limits, const KeySettings& settings)
@@ -86,6 +117,14 @@ absl::StatusOr<FoundKey> Keys::Find(const Caller& caller, KeyRef ref) {
                  "that version of the key is disabled", "key_version");
   }
   return found;
+}
+
+absl::StatusOr<FoundKey> Keys::UseForMac(const Caller& caller, KeyRef ref) {
+  ASSIGN_OR_RETURN(FoundKey found, Find(caller, ref));
+  if (found.key->algorithm->is_mac() || found.key->stored.has_mac_keys) return found;
+  return WrongPurpose(
+      *found.key->algorithm,
+      "HMAC, unless the key was made through Vault's API or moved in; use an hmac-sha256 key");
 }
 
 std::shared_ptr<const Verifier> Keys::VerifierFor(const FoundKey& found) {

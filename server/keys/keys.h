@@ -31,6 +31,11 @@ class CachedVersion {
 
   // Only for an algorithm that has a signature scheme.
   absl::StatusOr<const Signer*> signer() const;
+  // Only for a key that Keys::UseForMac has given.
+  absl::StatusOr<std::string> Mac(size_t hash_size, std::string_view message) const;
+
+  // The encryptions that this server has reserved, and not yet made.
+  std::atomic<uint64_t>& encryptions_left() const { return encryptions_left_; }
 
  private:
   friend class Keys;
@@ -45,6 +50,7 @@ class CachedVersion {
   mutable std::once_flag verifier_once_;
   mutable std::shared_ptr<const Verifier> verifier_;
   mutable std::atomic<uint32_t> uses_without_table_ = 0;
+  mutable std::atomic<uint64_t> encryptions_left_ = 0;
 };
 
 struct CachedKey {
@@ -59,7 +65,16 @@ struct CachedKey {
 struct FoundKey {
   std::shared_ptr<const CachedKey> key;
   const CachedVersion* version = nullptr;  // one of the key's
+
+  // Fails if the version is only published, and so may check but not make.
+  absl::Status CheckActive() const;
+  // The enabled version to try after this one, or null: the current one is first, then the others
+  // from the newest.
+  const CachedVersion* NextVersion() const;
 };
+
+// Call it before each version of a key is tried, with the number that have been.
+absl::Status BeforeTryingVersion(uint32_t tried, uint32_t max_versions);
 
 // A key, as a request's fields `key` and `key_version` name it. Version 0 is the current one.
 struct KeyRef {
@@ -107,6 +122,9 @@ class Keys {
     if (Purpose::Of(algorithm) == nullptr) return WrongPurpose(algorithm, Purpose::kName);
     return KeyHandle<Purpose>(std::move(found));
   }
+
+  // The same for a key of HMAC, or one with a second key for it.
+  absl::StatusOr<FoundKey> UseForMac(const Caller& caller, KeyRef ref);
 
   struct Usage {
     const FoundKey& key;

@@ -1,8 +1,10 @@
 #include "keys/module.h"
 
 #include "crypto/algorithms/rsa.h"
+#include "keys/encryption/encryptions.h"
 #include "keys/key_manager.h"
 #include "keys/log_archives.h"
+#include "keys/mac/macs.h"
 #include "keys/oprf/evaluations.h"
 #include "keys/services.h"
 #include "keys/signing/signatures.h"
@@ -53,9 +55,15 @@ absl::Status KeysModule::Install(Host& host) {
   auto& keys = host.Make<Keys>(store, *log, host.limits(), settings_);
   auto& signatures = host.Make<Signatures>(keys, host.limits(), settings_);
   ServeSigning(host, signatures);
+  ServeJwks(host, settings_);
   ServeBls(host, signatures);
   ServeAgreement(host, keys, settings_);
   ServeOprf(host, host.Make<Evaluations>(store, keys, settings_));
+  auto& encryptions = host.Make<Encryptions>(store, keys, manager, host.limits(), settings_);
+  ServeEncryption(host, encryptions);
+  auto& macs = host.Make<Macs>(keys, host.limits(), settings_);
+  ServeMacs(host, macs);
+  parts_.emplace(KeyParts{manager, keys, signatures, encryptions, macs});
   return absl::OkStatus();
 }
 

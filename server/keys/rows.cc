@@ -9,15 +9,20 @@ namespace {
 
 Secret TaggedFields(const Key& key) {
   const bool has_later_fields = key.skipped_versions != 0 || key.version_epoch != 0;
+  const bool has_flags = key.has_mac_keys || key.serves_jwks || key.deletion_allowed;
   return Encode({"keys", key.name, key.id, key.algorithm, key.enabled, key.exportable,
                  key.current_version, key.latest_version, key.rotation_period_ms,
                  key.next_rotation_time, key.destroy_time, key.epoch, key.create_time}) +
-         (has_later_fields ? Encode({key.skipped_versions, key.version_epoch}) : Secret());
+         (has_later_fields ? Encode({key.skipped_versions, key.version_epoch}) : Secret()) +
+         (has_flags ? Encode({key.has_mac_keys, key.serves_jwks, key.deletion_allowed}) : Secret());
 }
 
 Secret TaggedFields(const Key& key, const KeyVersion& version) {
   return Encode({"key_versions", key.id, version.version, key.algorithm, version.enabled,
-                 version.imported, version.public_key, version.create_time});
+                 version.imported, version.public_key, version.create_time}) +
+         (version.certificate_chain.empty() && !version.retired
+              ? Secret()
+              : Encode({version.certificate_chain, version.retired}));
 }
 
 Key ParseKey(const Row& row) {
@@ -34,7 +39,10 @@ Key ParseKey(const Row& row) {
           .epoch = row.Int(10),
           .create_time = row.Time(11),
           .skipped_versions = row.Int(13),
-          .version_epoch = row.Int(14)};
+          .version_epoch = row.Int(14),
+          .has_mac_keys = row.Flag(15),
+          .serves_jwks = row.Flag(16),
+          .deletion_allowed = row.Flag(17)};
 }
 
 // Up to `limit` keys from the name `first` on, as far as `wanted` accepts their names.
@@ -44,8 +52,8 @@ absl::StatusOr<std::vector<Key>> ReadKeys(Transaction& tx, std::string_view firs
       auto rows,
       tx.sql.All("SELECT name, id, algorithm, enabled, exportable, current_version, "
                  "latest_version, rotation_period, next_rotation_time, destroy_time, epoch, "
-                 "create_time, tag, skipped_versions, version_epoch FROM keys WHERE name >= $1 "
-                 "ORDER BY name LIMIT $2",
+                 "create_time, tag, skipped_versions, version_epoch, has_mac_keys, serves_jwks, "
+                 "deletion_allowed FROM keys WHERE name >= $1 ORDER BY name LIMIT $2",
                  {first, limit},
                  [](const Row& row) { return std::pair(ParseKey(row), row.String(12)); }));
   std::vector<Key> keys;
@@ -64,15 +72,15 @@ absl::Status SaveKey(Transaction& tx, const Key& key) {
   return tx.sql.Execute(
       "INSERT INTO keys (name, id, algorithm, enabled, exportable, current_version, "
       "latest_version, rotation_period, next_rotation_time, destroy_time, epoch, create_time, tag, "
-      "skipped_versions, version_epoch) "
-      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) "
+      "skipped_versions, version_epoch, has_mac_keys, serves_jwks, deletion_allowed) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) "
       "ON CONFLICT (name) DO UPDATE SET enabled = $4, current_version = $6, latest_version = $7, "
       "rotation_period = $8, next_rotation_time = $9, destroy_time = $10, epoch = $11, tag = $13, "
-      "skipped_versions = $14, version_epoch = $15",
+      "skipped_versions = $14, version_epoch = $15, serves_jwks = $17, deletion_allowed = $18",
       {key.name, Blob{key.id}, key.algorithm, key.enabled, key.exportable, key.current_version,
        key.latest_version, key.rotation_period_ms, key.next_rotation_time, key.destroy_time,
        key.epoch, key.create_time, Blob{tx.keyring.Tag(TaggedFields(key))}, key.skipped_versions,
-       key.version_epoch});
+       key.version_epoch, key.has_mac_keys, key.serves_jwks, key.deletion_allowed});
 }
 
 absl::StatusOr<std::optional<Key>> FindKey(Transaction& tx, std::string_view name) {
@@ -111,20 +119,24 @@ absl::Status DestroyKey(Transaction& tx, const Key& key) {
 absl::Status UpdateKeyVersion(Transaction& tx, const Key& key, const KeyVersion& version) {
   tx.Touch(kKeyTopic, key.name);
   return tx.sql.Execute(
-      "UPDATE key_versions SET enabled = $3, tag = $4 WHERE key_id = $1 AND version = $2",
+      "UPDATE key_versions SET enabled = $3, tag = $4, certificate_chain = $5, retired = $6 "
+      "WHERE key_id = $1 AND version = $2",
       {Blob{key.id}, version.version, version.enabled,
-       Blob{tx.keyring.Tag(TaggedFields(key, version))}});
+       Blob{tx.keyring.Tag(TaggedFields(key, version))}, version.certificate_chain,
+       version.retired});
 }
 
 absl::Status InsertKeyVersion(Transaction& tx, const Key& key, const KeyVersion& version) {
   tx.Touch(kKeyTopic, key.name);
-  const std::string sealed = tx.keyring.Seal(
-      version.private_key, {"key_versions", key.id, version.version, key.algorithm});
+  const std::string sealed =
+      tx.keyring.Seal(version.private_key + version.mac_key,
+                      {"key_versions", key.id, version.version, key.algorithm});
   return tx.sql.Execute(
       "INSERT INTO key_versions (key_id, version, enabled, imported, public_key, create_time, "
-      "sealed, tag) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+      "sealed, tag, certificate_chain) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
       {Blob{key.id}, version.version, version.enabled, version.imported, Blob{version.public_key},
-       version.create_time, Blob{sealed}, Blob{tx.keyring.Tag(TaggedFields(key, version))}});
+       version.create_time, Blob{sealed}, Blob{tx.keyring.Tag(TaggedFields(key, version))},
+       version.certificate_chain});
 }
 
 absl::StatusOr<std::vector<KeyVersion>> ReadKeyVersions(Transaction& tx, const Key& key,
@@ -136,13 +148,21 @@ absl::StatusOr<std::vector<KeyVersion>> ReadKeyVersions(Transaction& tx, const K
   };
   ASSIGN_OR_RETURN(
       std::vector<Stored> rows,
-      tx.sql.All("SELECT version, enabled, imported, public_key, create_time, sealed, tag FROM "
-                 "key_versions WHERE key_id = $1 AND version > $2 ORDER BY version LIMIT $3",
+      tx.sql.All("SELECT version, enabled, imported, public_key, create_time, sealed, tag, "
+                 "certificate_chain, retired FROM key_versions WHERE key_id = $1 AND version > $2 "
+                 "ORDER BY version LIMIT $3",
                  {Blob{key.id}, after, limit}, [](const Row& row) {
-                   return Stored{
-                       {row.Int(0), row.Flag(1), row.Flag(2), row.String(3), row.Time(4), {}},
-                       row.String(5),
-                       row.String(6)};
+                   return Stored{{row.Int(0),
+                                  row.Flag(1),
+                                  row.Flag(2),
+                                  row.String(3),
+                                  row.Time(4),
+                                  {},
+                                  {},
+                                  row.String(7),
+                                  row.Flag(8)},
+                                 row.String(5),
+                                 row.String(6)};
                  }));
   const int64_t numbers =
       (std::ssize(rows) < limit ? key.latest_version : rows.back().version.version) - after;
@@ -153,6 +173,10 @@ absl::StatusOr<std::vector<KeyVersion>> ReadKeyVersions(Transaction& tx, const K
     ASSIGN_OR_RETURN(
         version.private_key,
         tx.keyring.Unseal(sealed, {"key_versions", key.id, version.version, key.algorithm}));
+    if (key.has_mac_keys) {
+      version.mac_key = version.private_key.substr(version.private_key.size() - kMacKeySize);
+      version.private_key.resize(version.private_key.size() - kMacKeySize);
+    }
     versions.push_back(std::move(version));
   }
   return versions;

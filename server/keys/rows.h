@@ -10,6 +10,8 @@ namespace curvet::rows {
 
 inline constexpr store::Topic kKeyTopic = {"key"};  // by name
 
+inline constexpr size_t kMacKeySize = 32;
+
 // The migrations describe the members.
 struct Key {
   std::string name;
@@ -26,6 +28,9 @@ struct Key {
   absl::Time create_time;
   int64_t skipped_versions = 0;
   int64_t version_epoch = 0;
+  bool has_mac_keys = false;
+  bool serves_jwks = false;
+  bool deletion_allowed = false;
 };
 
 struct KeyVersion {
@@ -35,6 +40,9 @@ struct KeyVersion {
   std::string public_key;
   absl::Time create_time;
   Secret private_key;
+  Secret mac_key{};  // of kMacKeySize bytes if the key has such, and otherwise empty
+  std::string certificate_chain{};
+  bool retired = false;
 };
 
 // Inserts the key, or updates the one of that name.
@@ -51,7 +59,7 @@ absl::StatusOr<std::vector<std::string>> ListDueKeys(Transaction& tx, std::strin
 absl::Status DestroyKey(Transaction& tx, const Key& key);
 
 absl::Status InsertKeyVersion(Transaction& tx, const Key& key, const KeyVersion& version);
-// Stores `enabled`. The other members must be as they were read.
+// Stores `enabled`, `retired` and `certificate_chain`. The other members must be as they were read.
 absl::Status UpdateKeyVersion(Transaction& tx, const Key& key, const KeyVersion& version);
 // Up to `limit` versions with numbers above `after`, in order. The numbers have a gap where the key
 // was restored. Fails with DATA_LOSS if it can tell that one is missing, as it can if it reads all.

@@ -17,6 +17,8 @@ void SetKey(v1::Key* key, const KeyInfo& info) {
   SetTimestamp(key->mutable_create_time(), info.create_time);
   key->set_disabled(!info.enabled);
   key->set_held(info.held);
+  key->set_jwks(info.serves_jwks);
+  if (!info.certificate_chain.empty()) key->set_certificate_chain(info.certificate_chain);
   key->set_exportable(info.exportable);
   key->set_current_version(info.current_version);
   key->set_published_version(info.published_version);
@@ -57,8 +59,9 @@ absl::StatusOr<PublicKeyFormat> PublicKeyFormatNamed(std::string_view name) {
   if (name == "pem") return PublicKeyFormat::kPem;
   if (name == "der") return PublicKeyFormat::kDer;
   if (name == "jwk") return PublicKeyFormat::kJwk;
+  if (name == "ssh") return PublicKeyFormat::kSsh;
   if (name == "raw") return PublicKeyFormat::kRaw;
-  return InvalidField("format", "must be pem, der, jwk or raw");
+  return InvalidField("format", "must be pem, der, jwk, ssh or raw");
 }
 
 class KeyService {
@@ -68,6 +71,7 @@ class KeyService {
   void Register(Host& host) {
     host.Rpc("KeyService/CreateKey", kSlow, this, &KeyService::CreateKey);
     host.Rpc("KeyService/ImportKey", kSlow, this, &KeyService::ImportKey);
+    host.Rpc("KeyService/ImportKeyVersions", kSlow, this, &KeyService::ImportKeyVersions);
     host.Rpc("KeyService/GetKey", kWaitsForDisk, this, &KeyService::GetKey);
     host.Rpc("KeyService/ExportPublicKey", kWaitsForDisk, this, &KeyService::ExportPublicKey);
     host.Rpc("KeyService/ExportPrivateKey", kSlow, this, &KeyService::ExportPrivateKey);
@@ -81,6 +85,8 @@ class KeyService {
     host.Rpc("KeyService/EnableKeyVersion", kSlow, this, &KeyService::EnableKeyVersion);
     host.Rpc("KeyService/DeleteKey", kSlow, this, &KeyService::DeleteKey);
     host.Rpc("KeyService/UndeleteKey", kSlow, this, &KeyService::UndeleteKey);
+    host.Rpc("KeyService/SetCertificateChain", kSlow, this, &KeyService::SetCertificateChain);
+    host.Rpc("KeyService/SetJwks", kSlow, this, &KeyService::SetJwks);
   }
 
  private:
@@ -97,11 +103,25 @@ class KeyService {
                                                      request.passphrase(), request.exportable()));
   }
 
+  absl::StatusOr<v1::ImportKeyVersionsResponse> ImportKeyVersions(
+      const Caller& caller, const v1::ImportKeyVersionsRequest& request) {
+    std::vector<ForeignVersion> versions;
+    for (const v1::ImportedVersion& each : request.versions()) {
+      versions.push_back(
+          {each.version(), each.private_key(), each.mac_key(), each.certificate_chain()});
+    }
+    return Reply<v1::ImportKeyVersionsResponse>(
+        keys_.ImportVersions(caller, request.name(), request.algorithm(), versions,
+                             request.request_id(), request.exportable()));
+  }
+
   absl::StatusOr<v1::ExportPublicKeyResponse> ExportPublicKey(
       const Caller& caller, const v1::ExportPublicKeyRequest& request) {
     ASSIGN_OR_RETURN(const PublicKeyFormat format, PublicKeyFormatNamed(request.format()));
+    std::optional<std::string_view> root;
+    if (request.has_taproot_merkle_root()) root = request.taproot_merkle_root();
     ASSIGN_OR_RETURN(const KeyFile file,
-                     keys_.ExportPublic(caller, request.name(), request.version(), format));
+                     keys_.ExportPublic(caller, request.name(), request.version(), format, root));
     v1::ExportPublicKeyResponse response;
     response.set_public_key(file.bytes);
     response.set_version(file.version);
@@ -130,7 +150,10 @@ class KeyService {
     ASSIGN_OR_RETURN(std::vector<KeyInfo> keys, keys_.List(caller, page.after, page.size + 1));
     v1::ListKeysResponse response;
     response.set_next_page_token(page.Cut(keys, &KeyInfo::name));
-    for (const KeyInfo& key : keys) SetKey(response.add_keys(), key);
+    for (KeyInfo& key : keys) {
+      if (!request.with_certificates()) key.certificate_chain.clear();
+      SetKey(response.add_keys(), key);
+    }
     return response;
   }
 
@@ -194,6 +217,20 @@ class KeyService {
   absl::StatusOr<v1::UndeleteKeyResponse> UndeleteKey(const Caller& caller,
                                                       const v1::UndeleteKeyRequest& request) {
     return Reply<v1::UndeleteKeyResponse>(keys_.SetDeleted(caller, request.name(), false));
+  }
+
+  absl::StatusOr<v1::SetCertificateChainResponse> SetCertificateChain(
+      const Caller& caller, const v1::SetCertificateChainRequest& request) {
+    std::optional<std::string_view> file;
+    if (!request.remove()) file = request.certificate_chain();
+    return Reply<v1::SetCertificateChainResponse>(
+        keys_.SetCertificateChain(caller, request.name(), request.version(), file));
+  }
+
+  absl::StatusOr<v1::SetJwksResponse> SetJwks(const Caller& caller,
+                                              const v1::SetJwksRequest& request) {
+    return Reply<v1::SetJwksResponse>(
+        keys_.Configure(caller, request.name(), {.serves_jwks = request.enabled()}));
   }
 
   KeyManager& keys_;

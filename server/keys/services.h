@@ -7,15 +7,20 @@
 
 namespace curvet {
 
+class Encryptions;
 class Evaluations;
 class KeyManager;
 class Keys;
+class Macs;
 class Signatures;
 
 void ServeKeyManager(Host& host, KeyManager& keys);
 void ServeSigning(Host& host, Signatures& signatures);
+void ServeJwks(Host& host, const KeySettings& settings);
 void ServeBls(Host& host, Signatures& signatures);
 void ServeAgreement(Host& host, Keys& keys, const KeySettings& settings);
+void ServeEncryption(Host& host, Encryptions& encryptions);
+void ServeMacs(Host& host, Macs& macs);
 void ServeOprf(Host& host, Evaluations& evaluations);
 
 }  // namespace curvet

@@ -17,6 +17,9 @@ struct KeySettings : KeyFileLimits {
   uint32_t rsa_threads = 1;
   uint32_t cached_keys = 100'000;
   uint32_t verify_versions = 100;
+  // Random nonces allow 2^32 (NIST SP 800-38D). The rest is for those that we cannot count: before
+  // an import, or between a backup and its restore.
+  uint32_t key_encryptions = 1 << 30;
   SigningLogSettings log;
   std::chrono::seconds key_recovery_period{7 * 24 * 60 * 60};
   std::chrono::seconds shortest_rotation_period{60 * 60};
@@ -34,6 +37,8 @@ struct KeySettings : KeyFileLimits {
         setting::Number("limits.cached_keys", cached_keys, "Keys kept ready in memory"),
         setting::Number("limits.verify_versions", verify_versions,
                         "Versions of a key that are tried for one signature"),
+        setting::Number("limits.key_encryptions", key_encryptions,
+                        "By one version, before its key rotates itself", 16),
         setting::Number("limits.signing_log_bytes", log.file_bytes,
                         "The signing log, before it is archived", 1024),
         setting::Number("limits.free_disk_bytes", log.free_disk_bytes,

@@ -1,6 +1,7 @@
 #include "access/module.h"
 #include "curves/module.h"
 #include "devices/module.h"
+#include "faces/vault/module.h"
 #include "identity/module.h"
 #include "keys/module.h"
 #include "login/modules.h"  // which CMake makes, of each folder's module.h
@@ -10,11 +11,12 @@ int main(int argc, char** argv) {
   using namespace curvet;
   Program program("curvetd");
   auto& access = program.Add<AccessModule>();
-  program.Add<KeysModule>(access);
+  auto& keys = program.Add<KeysModule>(access);
   program.Add<CurvesModule>();
   auto& identity = program.Add<IdentityModule>(access);
   program.Add<PasswordModule>(identity);
   program.Add<PinModule>(identity);
   program.Add<DevicesModule>(identity);
+  program.Add<VaultModule>(keys);
   return program.Main({argv + 1, argv + argc});
 }

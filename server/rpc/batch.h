@@ -21,6 +21,18 @@ void SetResult(Result* result, absl::StatusOr<Response> response) {
   }
 }
 
+// Answers each of the batch's `requests` by itself, with a handler as Endpoints::Rpc takes.
+template <typename Response, typename Request, typename Service, typename Handler>
+absl::StatusOr<Response> AnswerEach(const Caller& caller, const Request& batch, Service* service,
+                                    Handler handler) {
+  Response response;
+  for (const auto& request : batch.requests()) {
+    RETURN_IF_ERROR(BeforeLongWork());
+    SetResult(response.add_results(), (service->*handler)(caller, request));
+  }
+  return response;
+}
+
 // Takes a repeated field of strings or bytes.
 template <typename Strings>
 std::vector<std::string_view> ViewsOf(const Strings& strings) {

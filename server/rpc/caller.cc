@@ -17,7 +17,7 @@ bool Allows(std::string_view action, std::string_view permission) {
 
 bool Caller::HasAction(std::string_view action) const {
   const auto allows = [&](const std::string& own) { return Allows(own, action); };
-  return grant_ && std::ranges::any_of(grant_->actions, allows);
+  return grant_ && (action == kAnyTokenPermission || std::ranges::any_of(grant_->actions, allows));
 }
 
 absl::Status Caller::CheckPermission(std::string_view permission) const {

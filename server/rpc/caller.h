@@ -14,6 +14,9 @@ namespace curvet {
 // The permission of the methods that anyone may call: the steps of a login or a sign-up.
 inline constexpr std::string_view kAnonymousPermission = "anonymous";
 
+// The permission that every API token has. Its handlers check what else the request needs.
+inline constexpr std::string_view kAnyTokenPermission = "token";
+
 // The permissions of the methods that act on the caller's own account. A user's login token has the
 // first and no other. Only an account token has the second, which is for every method that changes
 // how the account logs in.

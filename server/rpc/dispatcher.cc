@@ -121,6 +121,7 @@ absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(const Endpoints& 
   for (const Endpoint& endpoint : endpoints.endpoints()) {
     RETURN_IF_ERROR(dispatcher->Add(endpoint, endpoints.credential_kinds()));
   }
+  dispatcher->dialects_ = endpoints.dialects();
   return dispatcher;
 }
 
@@ -166,7 +167,8 @@ absl::StatusOr<Admission> Dispatcher::Admit(const CallHead& head) {
 const Dispatcher::Routes* Dispatcher::RoutesAt(std::string_view path) const {
   if (const auto exact = routes_.find(path); exact != routes_.end()) return &exact->second;
   const Routes* closest = nullptr;
-  for (const auto& [pattern, routes] : routes_) {
+  for (const auto& [name, routes] : routes_) {
+    const std::string_view pattern = name;
     if (pattern.ends_with("/*") && path.starts_with(pattern.substr(0, pattern.size() - 1)))
       closest = &routes;
   }
@@ -182,6 +184,13 @@ std::vector<std::string> Dispatcher::VerbsAt(std::string_view path) const {
     }
   }
   return verbs;
+}
+
+const Dialect* Dispatcher::DialectAt(std::string_view path) const {
+  for (const Dialect& dialect : dialects_) {
+    if (path.starts_with(dialect.prefix)) return &dialect;
+  }
+  return nullptr;
 }
 
 absl::StatusOr<Admission> Dispatcher::AdmitRoute(std::string_view verb, const CallHead& head) {

@@ -81,6 +81,8 @@ class Dispatcher {
   // The same for a route, which must be among VerbsAt(head.path).
   absl::StatusOr<Admission> AdmitRoute(std::string_view verb, const CallHead& head);
   std::vector<std::string> VerbsAt(std::string_view path) const;
+  // Null for our own.
+  const Dialect* DialectAt(std::string_view path) const;
 
   void Submit(Call& call);
 
@@ -118,6 +120,7 @@ class Dispatcher {
       std::chrono::steady_clock::time_point::max();
   Routes methods_;                                     // by path
   std::map<std::string, Routes, std::less<>> routes_;  // by pattern, then by verb
+  std::vector<Dialect> dialects_;
   std::vector<std::string> services_;
   RateLimiter limiters_[4];  // by Rate
   WorkQueue queues_[6];      // by Queue

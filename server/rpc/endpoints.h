@@ -54,7 +54,14 @@ inline constexpr Policy kFirstStep = {Queue::kAnonymous, Rate::kFirstStep};
 inline constexpr Policy kLaterStep = {Queue::kAnonymous, Rate::kLaterStep};
 inline constexpr Policy kDocument = {Queue::kAnonymous, Rate::kDocument};
 
-// An error is answered in Connect's JSON form.
+// How the routes of someone else's protocol, whose paths start with `prefix`, differ from ours.
+struct Dialect {
+  std::string prefix;
+  std::string token_header;  // which may stand in for `authorization`
+  HttpResponse (*refusal)(const HttpRequest&, const absl::Status&);
+};
+
+// An error is answered in Connect's JSON form, or in that of its path's dialect.
 using RouteHandler = std::function<absl::StatusOr<HttpResponse>(const Caller&, const HttpRequest&,
                                                                 std::string_view body)>;
 
@@ -119,9 +126,11 @@ class Endpoints {
   void Route(std::string_view verb, std::string_view pattern, std::string_view permission,
              Policy policy, RouteHandler handler);
 
+  void Speak(Dialect dialect) { dialects_.push_back(std::move(dialect)); }
   void Accept(CredentialKind& kind) { credential_kinds_.push_back(&kind); }
 
   const std::vector<Endpoint>& endpoints() const { return endpoints_; }
+  const std::vector<Dialect>& dialects() const { return dialects_; }
   const std::vector<CredentialKind*>& credential_kinds() const { return credential_kinds_; }
 
  private:
@@ -138,6 +147,7 @@ class Endpoints {
   Endpoint& AddMethod(std::string_view name, Policy policy);
 
   std::vector<Endpoint> endpoints_;
+  std::vector<Dialect> dialects_;
   std::vector<CredentialKind*> credential_kinds_;
 };
 

@@ -23,6 +23,7 @@ class Scope {
   static Scope User(std::string_view id) { return Named("", id); }
   static Scope Device(std::string_view id) { return Named("device ", id); }
   static Scope Token(std::string_view id) { return Named("token ", id); }
+  static Scope KeyUsage(std::string_view key_id) { return Named("key usage ", key_id); }
   // Who may claim one of these, which no row need have yet.
   static Scope DeviceKey(std::string_view public_key) { return Named("device key ", public_key); }
   static Scope Username(std::string_view plain_name) { return Named("username ", plain_name); }

@@ -222,6 +222,8 @@ class GrpcCall final : public Call {
     for (const auto& [name, value] : context_.client_metadata()) {
       header_bytes += name.size() + value.size();
       if (name == "authorization") authorization = {value.data(), value.size()};
+      // For clients without protobuf. gRPC does not show us the content type.
+      if (name == "curvet-encoding" && value == "json") encoding = Encoding::kJson;
       if (name == "x-forwarded-for") forwarded_for.append(value.data(), value.size()) += ',';
     }
     // gRPC applies the limit only once the client has acknowledged it.

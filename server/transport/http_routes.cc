@@ -16,14 +16,20 @@ HttpResponse With(HttpResponse response, const HttpHeaders& headers) {
   return response;
 }
 
-HttpResponse NotFound() {
-  return ConnectError(
-      Error(absl::StatusCode::kNotFound, "UNKNOWN_PATH",
-            "there is no such path; a call is POST /curvet.v1.SERVICE/METHOD on the HTTP port"));
+HttpResponse Refusal(const Dialect* dialect, const HttpRequest& request,
+                     const absl::Status& status) {
+  return dialect != nullptr ? dialect->refusal(request, status) : ConnectError(status);
 }
 
-HttpResponse OnlyAllows(const std::string& methods) {
-  HttpResponse response = ConnectError(
+absl::Status UnknownPath() {
+  return Error(absl::StatusCode::kNotFound, "UNKNOWN_PATH",
+               "there is no such path; a call is POST /curvet.v1.SERVICE/METHOD on the HTTP port");
+}
+
+HttpResponse OnlyAllows(const std::string& methods, const Dialect* dialect = nullptr,
+                        const HttpRequest& request = {}) {
+  HttpResponse response = Refusal(
+      dialect, request,
       Error(absl::StatusCode::kUnimplemented, "METHOD_NOT_ALLOWED", "this path takes " + methods));
   response.status = 405;
   return With(response, {{"allow", methods}});
@@ -35,7 +41,7 @@ bool IsGet(const HttpRequest& request) {
 
 // The probes wait in no queue, so that a busy server is not taken for a dead one.
 HttpResponse Probe(const HttpRequest& request, bool ready) {
-  if (request.path != "/healthz" && request.path != "/readyz") return NotFound();
+  if (request.path != "/healthz" && request.path != "/readyz") return ConnectError(UnknownPath());
   if (!IsGet(request)) return OnlyAllows("GET, HEAD");
   if (request.path == "/readyz" && !ready) return {503, "text/plain", "not ready\n"};
   return {200, "text/plain", "ok\n"};
@@ -56,7 +62,7 @@ class RouteCall final : public HttpExchange, public Call {
 
   HttpResponse Refuse(const absl::Status& status) override {
     dispatcher_.CountRefusal(admission, status);
-    return With(ConnectError(status), cors_);
+    return ResponseTo(status);
   }
 
   void Run(std::string body, HttpResponder& responder) override {
@@ -69,11 +75,14 @@ class RouteCall final : public HttpExchange, public Call {
 
   void Finish(absl::StatusOr<std::string> body) override {
     if (body.ok()) response_.body = std::move(*body);
-    responder_->Respond(
-        With(body.ok() ? std::move(response_) : ConnectError(body.status()), cors_));
+    responder_->Respond(body.ok() ? With(std::move(response_), cors_) : ResponseTo(body.status()));
   }
 
  private:
+  HttpResponse ResponseTo(const absl::Status& failure) const {
+    return With(Refusal(dispatcher_.DialectAt(head_.path), head_, failure), cors_);
+  }
+
   Dispatcher& dispatcher_;
   const HttpRequest head_;
   const HttpHeaders cors_;
@@ -81,14 +90,17 @@ class RouteCall final : public HttpExchange, public Call {
   HttpResponder* responder_ = nullptr;
 };
 
-HttpReply BeginRoute(const HttpRequest& request, Dispatcher& dispatcher,
+HttpReply BeginRoute(const HttpRequest& request, Dispatcher& dispatcher, const Dialect* dialect,
                      const std::vector<std::string>& verbs, HttpHeaders cors) {
+  if (verbs.empty()) return With(Refusal(dialect, request, UnknownPath()), cors);
   if (std::ranges::count(verbs, request.method) == 0)
-    return With(OnlyAllows(absl::StrJoin(verbs, ", ")), cors);
-  absl::StatusOr<Admission> admission =
-      dispatcher.AdmitRoute(request.method, {request.path, request.Header("authorization"),
-                                             request.Header("x-forwarded-for"), request.peer});
-  if (!admission.ok()) return With(ConnectError(admission.status()), cors);
+    return With(OnlyAllows(absl::StrJoin(verbs, ", "), dialect, request), cors);
+  const std::string token = dialect != nullptr ? request.Header(dialect->token_header) : "";
+  absl::StatusOr<Admission> admission = dispatcher.AdmitRoute(
+      request.method,
+      {request.path, token.empty() ? request.Header("authorization") : "Bearer " + token,
+       request.Header("x-forwarded-for"), request.peer});
+  if (!admission.ok()) return With(Refusal(dialect, request, admission.status()), cors);
   return std::make_unique<RouteCall>(dispatcher, *std::move(admission), request, std::move(cors));
 }
 
@@ -125,8 +137,9 @@ HttpHandler ApiRoutes(Dispatcher& dispatcher, const std::atomic<bool>& ready,
       return BeginHttpCall(request, dispatcher, std::move(cors));
     }
     const std::vector<std::string> verbs = dispatcher.VerbsAt(request.path);
-    if (verbs.empty()) return With(Probe(request, ready), cors);
-    return BeginRoute(request, dispatcher, verbs, std::move(cors));
+    const Dialect* dialect = dispatcher.DialectAt(request.path);
+    if (verbs.empty() && dialect == nullptr) return With(Probe(request, ready), cors);
+    return BeginRoute(request, dispatcher, dialect, verbs, std::move(cors));
   };
 }
 

@@ -9,7 +9,8 @@ set(cli ${PROJECT_SOURCE_DIR}/clients/cli)
 file(GLOB targets CONFIGURE_DEPENDS *.cc)
 # The CLI is a program and not a library, and frames.cc stands in for its gRPC client.
 set(borrowed ${cli}/device/csv.cc ${cli}/device/enrollment_csv.cc ${cli}/device/relay.cc ${cli}/io.cc
-    ${cli}/../native/input.cc)
+    ${cli}/ssh/protocol.cc ${cli}/../native/input.cc ${cli}/../pkcs11/objects.cc
+    ${PROJECT_SOURCE_DIR}/server/faces/vault/options.cc)
 set(rig ../device/rig.cc ../device/test_server.cc ../support/bytes.cc)
 add_executable(curvet_fuzz ${targets} ${borrowed} ${rig})
 
@@ -20,6 +21,7 @@ set_source_files_properties(${borrowed} PROPERTIES UNITY_GROUP cli)
 set_source_files_properties(${rig} PROPERTIES UNITY_GROUP rig)
 
 target_include_directories(curvet_fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${cli} ..)
+target_include_directories(curvet_fuzz SYSTEM PRIVATE ${p11_INCLUDE_DIRS})
 target_compile_definitions(curvet_fuzz PRIVATE CURVET_FUZZ_KEYS="${CMAKE_CURRENT_SOURCE_DIR}/keys")
 target_link_options(curvet_fuzz PRIVATE -fsanitize=fuzzer)
 target_link_libraries(curvet_fuzz PRIVATE

@@ -14,13 +14,15 @@ namespace {
 
 using formats::Key;
 
-absl::StatusOr<Key> ReadKeyFile(std::string_view file, bool is_private) {
+absl::StatusOr<Key> ReadKeyFile(
+    std::string_view file, bool is_private,
+    decltype(&formats::ReadPrivateKey) read_private = formats::ReadPrivateKey) {
   KeyFileLimits limits;  // The costs of the seeds, so that no input is slow.
   limits.scrypt_cost = 16;
   limits.pbkdf2_rounds = 2;
   limits.bcrypt_rounds = 1;
-  absl::StatusOr<Key> key = is_private ? formats::ReadPrivateKey(file, {"passphrase", limits})
-                                       : formats::ReadPublicKey(file);
+  absl::StatusOr<Key> key =
+      is_private ? read_private(file, {"passphrase", limits}) : formats::ReadPublicKey(file);
   REQUIRE(key.ok() || absl::IsInvalidArgument(key.status()));
   return key;
 }
@@ -48,6 +50,7 @@ bool RunKeyFile(std::string_view input) {
   const std::string_view label = kLabels[TakeChoice(input, std::size(kLabels))];
   const Secret file = label.empty() ? Secret(input) : formats::WritePem(label, input);
   const absl::StatusOr<Key> key = ReadKeyFile(file, is_private);
+  if (is_private && label.empty()) ReadKeyFile(file, true, formats::ReadSecretKey).IgnoreError();
   if (!key.ok()) return false;
   REQUIRE(is_private || key->private_key.empty());
   if (key->type != KeyType::kOpaque) CheckExports(*key);

@@ -58,7 +58,7 @@ async function startUnit(at, name) {
 test("the .deb serves, signs, and keeps the keys when purged", async () => {
   const { at, dpkg } = await installDeb();
   const depends = await succeeds("dpkg-deb", ["--field", built(".deb"), "Depends"]);
-  assert.match(depends, /libgrpc\+\+.*libsodium/);
+  assert.match(depends, /libcurl.*libgrpc\+\+.*libsodium/);
 
   const { server, cli } = await startUnit(at, "curvet");
   try {
@@ -66,6 +66,8 @@ test("the .deb serves, signs, and keeps the keys when purged", async () => {
     await cli("key", "create", "orders", "--algorithm", "ed25519");
     await cli("sign", "--key", "orders", "--out", signature, order);
     await cli("verify", "--key", "orders", "--signature-file", signature, order);
+    const listing = ["--module", at("usr/lib/libcurvet-pkcs11.so"), "--token-label", "curvet-ed25519", "--list-objects"];
+    assert.match(await succeeds("pkcs11-tool", listing, { env: { CURVET_DATA_DIR: server.dataDir } }), /label: +orders/);
   } finally {
     await server.stop();
   }

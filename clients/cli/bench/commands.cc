@@ -25,7 +25,7 @@ constexpr uint32_t kDefaultLoginRate = 25;
 constexpr std::pair<const char*, double> kPercentiles[] = {
     {"p50", 0.5}, {"p90", 0.9}, {"p99", 0.99}, {"p999", 0.999}, {"max", 1}};
 
-struct Options {
+struct BenchOptions {
   Load load{.concurrency = 16};
   uint32_t size = 32;
   uint32_t batch = 1;
@@ -43,7 +43,7 @@ void CheckRange(const char* flag, uint32_t value, uint32_t least, uint32_t most)
   throw Failure(absl::StrFormat("%s must be from %d to %d", flag, least, most), "BAD_USAGE");
 }
 
-Options Checked(Options options) {
+BenchOptions Checked(BenchOptions options) {
   Load& load = options.load;
   if (load.seconds == 0) load.seconds = load.count == 0 ? kDefaultSeconds : kMaxSeconds;
   CheckRange("--duration", load.seconds, 1, kMaxSeconds);
@@ -55,7 +55,7 @@ Options Checked(Options options) {
 }
 
 // A real key signs it, so it says what it is and means nothing else.
-std::string Message(const Options& options) {
+std::string Message(const BenchOptions& options) {
   std::string message = "curvet bench";
   message.resize(options.size, '.');
   return message;
@@ -64,7 +64,7 @@ std::string Message(const Options& options) {
 // Repeats `request`, alone or in batches, and gives each response to `check`. The first call is not
 // timed: it connects, and if it fails so does the command.
 template <class Response, class Batch, class BatchResponse, class Request, class Check>
-Result Repeat(Client& client, const Options& options, const std::string& service,
+Result Repeat(Client& client, const BenchOptions& options, const std::string& service,
               const std::string& method, const Request& request, Check check) {
   Batch batch;
   for (uint32_t i = 0; i < options.batch; i++) *batch.add_requests() = request;
@@ -81,19 +81,19 @@ Result Repeat(Client& client, const Options& options, const std::string& service
   return {Apply(options.load, call)};
 }
 
-v1::SignRequest SignRequestOf(const Options& options) {
+v1::SignRequest SignRequestOf(const BenchOptions& options) {
   v1::SignRequest request;
   request.set_key(options.key);
   request.set_message(Message(options));
   return request;
 }
 
-Result Sign(Client& client, const Options& options) {
+Result Sign(Client& client, const BenchOptions& options) {
   return Repeat<v1::SignResponse, v1::BatchSignRequest, v1::BatchSignResponse>(
       client, options, "SigningService", "Sign", SignRequestOf(options), [](const auto&) {});
 }
 
-Result Verify(Client& client, const Options& options) {
+Result Verify(Client& client, const BenchOptions& options) {
   const auto signed_once =
       client.Call<v1::SignResponse>("SigningService/Sign", SignRequestOf(options));
   v1::VerifyRequest request;
@@ -107,7 +107,7 @@ Result Verify(Client& client, const Options& options) {
       });
 }
 
-Result Hash(Client& client, const Options& options) {
+Result Hash(Client& client, const BenchOptions& options) {
   v1::HashToCurveRequest request;
   request.set_suite(options.suite);
   request.set_dst("curvet bench");
@@ -117,7 +117,7 @@ Result Hash(Client& client, const Options& options) {
 }
 
 // Each thread has its own user, since a login holds one of a user's few guesses until it ends.
-Result Login(Client& client, const Options& options) {
+Result Login(Client& client, const BenchOptions& options) {
   const Load& load = options.load;
   BenchUsers users(client);
   for (uint32_t i = 0; i < load.concurrency; i++) {
@@ -129,7 +129,7 @@ Result Login(Client& client, const Options& options) {
   return {std::move(measurement), users.DeleteAll()};
 }
 
-void Report(const Context& context, const std::string& workload, const Options& options,
+void Report(const Context& context, const std::string& workload, const BenchOptions& options,
             const Measurement& measurement) {
   const uint64_t succeeded = measurement.succeeded.count();
   const double rate = double(succeeded) / measurement.seconds;
@@ -172,8 +172,8 @@ void Report(const Context& context, const std::string& workload, const Options& 
 void AddBenchCommands(Command& root) {
   Command bench = root.Group("bench", "Put a bounded load on your own server, and time it");
   const auto add = [&](const std::string& name, const char* help,
-                       const std::shared_ptr<Options>& options,
-                       Result (*workload)(Client&, const Options&)) {
+                       const std::shared_ptr<BenchOptions>& options,
+                       Result (*workload)(Client&, const BenchOptions&)) {
     Load& load = options->load;
     Command command = bench.Add(name, help);
     command.Optional("--count,-n", load.count, "Stop after this many; 0 for no such limit")
@@ -182,7 +182,7 @@ void AddBenchCommands(Command& root) {
         .Optional("--concurrency,-c", load.concurrency, "How many are in flight at once")
         .Optional("--rate", load.rate, "Start this many a second; 0 for as many as possible")
         .Run([=](const Context& context) {
-          const Options checked = Checked(*options);
+          const BenchOptions checked = Checked(*options);
           StopLoadOnSignals();
           const auto [measurement, cleaned_up] = workload(context.client, checked);
           Report(context, name, checked, measurement);
@@ -191,7 +191,7 @@ void AddBenchCommands(Command& root) {
     return command;
   };
 
-  const auto calls = std::make_shared<Options>();
+  const auto calls = std::make_shared<BenchOptions>();
   const auto with_messages = [&](Command command) {
     return command.Optional("--size", calls->size, "The bytes in each message")
         .Optional("--batch", calls->batch, "The messages in each call");
@@ -203,7 +203,7 @@ void AddBenchCommands(Command& root) {
   with_messages(add("hash", "Hash to a curve", calls, Hash))
       .Optional("--suite", calls->suite, "The suite's ID; see suites");
 
-  const auto logins = std::make_shared<Options>();
+  const auto logins = std::make_shared<BenchOptions>();
   logins->load.rate = kDefaultLoginRate;
   add("login", "Log in by password, as users that it makes and then deletes", logins, Login);
 }

@@ -21,7 +21,7 @@ namespace {
 
 constexpr int kReportsPerCall = 1024;
 
-struct Options {
+struct DeviceOptions {
   std::string id, file = "-", suite = "curve9767", public_key, public_key_file, version;
   bool force = false;
   BridgeOptions bridge;
@@ -39,7 +39,7 @@ std::string Time(const google::protobuf::Timestamp& time) {
   return time.seconds() == 0 ? "never" : FormatTime(time);
 }
 
-std::string StateOf(const v1::Device& device) {
+std::string DeviceStateOf(const v1::Device& device) {
   return absl::AsciiStrToLower(absl::StripPrefix(v1::Device::State_Name(device.state()), "STATE_"));
 }
 
@@ -47,11 +47,11 @@ std::string LastFailure(const v1::Device& device) {
   return std::string(Trim(Time(device.last_failure_time()) + " " + device.last_failure_reason()));
 }
 
-std::string Describe(const v1::Device& d) {
+std::string DescribeDevice(const v1::Device& d) {
   return absl::StrFormat(
       "id:           %s\nstate:        %s\nsubject:      %s\nsuite:        %s\n"
       "public key:   %s%s\nserver key:   version %d\nlast login:   %s\nlast failure: %s\n",
-      d.id(), StateOf(d), d.subject(), d.suite(), Hex(d.public_key()),
+      d.id(), DeviceStateOf(d), d.subject(), d.suite(), Hex(d.public_key()),
       d.key_rotation_pending() ? " (to be replaced at its next login)" : "", d.server_key_version(),
       Time(d.last_login_time()), LastFailure(d));
 }
@@ -65,7 +65,7 @@ Exit Enroll(const Context& context, const v1::EnrollDevicesRequest& request) {
   return Exit::kOk;
 }
 
-Exit Add(const Context& context, const Options& options) {
+Exit Add(const Context& context, const DeviceOptions& options) {
   v1::EnrollDevicesRequest request;
   request.set_suite(options.suite);
   v1::DeviceEnrollment* device = request.add_devices();
@@ -74,7 +74,7 @@ Exit Add(const Context& context, const Options& options) {
   return Enroll(context, request);
 }
 
-Exit Import(const Context& context, const Options& options) {
+Exit Import(const Context& context, const DeviceOptions& options) {
   const std::string name = options.file == "-" ? "stdin" : options.file;
   const std::vector<EnrollmentRow> rows =
       ReadEnrollmentCsv(ReadInput(options.file), name, options.suite);
@@ -102,7 +102,7 @@ Exit Import(const Context& context, const Options& options) {
   }
 }
 
-Exit Pair(const Context& context, const Options& options) {
+Exit Pair(const Context& context, const DeviceOptions& options) {
   v1::CreatePairingCodeRequest request;
   request.set_id(options.id);
   request.set_suite(options.suite);
@@ -113,13 +113,14 @@ Exit Pair(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Exit List(const Context& context, const Options&) {
+Exit ListDevices(const Context& context, const DeviceOptions&) {
   const auto all = AllPages<v1::ListDevicesResponse>(context, "DeviceService/ListDevices",
                                                      v1::ListDevicesRequest());
   std::vector<std::vector<std::string>> rows = {
       {"ID", "STATE", "SUITE", "LAST LOGIN", "LAST FAILURE"}};
   for (const v1::Device& d : all.devices()) {
-    rows.push_back({d.id(), StateOf(d), d.suite(), Time(d.last_login_time()), LastFailure(d)});
+    rows.push_back(
+        {d.id(), DeviceStateOf(d), d.suite(), Time(d.last_login_time()), LastFailure(d)});
   }
   Print(context, all, Table(rows));
   return Exit::kOk;
@@ -127,12 +128,12 @@ Exit List(const Context& context, const Options&) {
 
 template <class Request, class Response>
 auto OnDevice(const char* method) {
-  return [method](const Context& context, const Options& options) {
+  return [method](const Context& context, const DeviceOptions& options) {
     Request request;
     request.set_id(options.id);
     const auto response = Call<Response>(context, method, request);
     if constexpr (requires { response.device(); }) {
-      Print(context, response, Describe(response.device()));
+      Print(context, response, DescribeDevice(response.device()));
     } else {
       Print(context, response, "");
     }
@@ -140,7 +141,7 @@ auto OnDevice(const char* method) {
   };
 }
 
-Exit ListServerKeys(const Context& context, const Options& options) {
+Exit ListServerKeys(const Context& context, const DeviceOptions& options) {
   v1::ListServerKeysRequest request;
   request.set_suite(options.suite);
   const auto response = Call<v1::ListServerKeysResponse>(context, "ListServerKeys", request);
@@ -153,7 +154,7 @@ Exit ListServerKeys(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Exit RotateServerKey(const Context& context, const Options& options) {
+Exit RotateServerKey(const Context& context, const DeviceOptions& options) {
   v1::RotateServerKeyRequest request;
   request.set_suite(options.suite);
   const auto response = Call<v1::RotateServerKeyResponse>(context, "RotateServerKey", request);
@@ -163,7 +164,7 @@ Exit RotateServerKey(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-Exit RetireServerKey(const Context& context, const Options& options) {
+Exit RetireServerKey(const Context& context, const DeviceOptions& options) {
   uint32_t version;
   if (!absl::SimpleAtoi(options.version, &version)) {
     throw Failure("VERSION must be a number", "BAD_USAGE");
@@ -176,19 +177,20 @@ Exit RetireServerKey(const Context& context, const Options& options) {
   return Exit::kOk;
 }
 
-std::string Describe(const v1::Report& report) {
+std::string DescribeDevice(const v1::Report& report) {
   return absl::StrFormat("%s #%d \"%s\"", report.device_id(), report.counter(),
                          absl::CHexEscape(report.payload()));
 }
 
-std::string Describe(const v1::ReportResult& result, size_t line) {
-  if (!result.has_error()) return absl::StrFormat("line %d: %s\n", line, Describe(result.report()));
+std::string DescribeDevice(const v1::ReportResult& result, size_t line) {
+  if (!result.has_error())
+    return absl::StrFormat("line %d: %s\n", line, DescribeDevice(result.report()));
   return absl::StrFormat(
       "line %d: refused: %s (%s)%s\n", line, result.error().message(), result.error().reason(),
-      result.has_refused_report() ? ": " + Describe(result.refused_report()) : "");
+      result.has_refused_report() ? ": " + DescribeDevice(result.refused_report()) : "");
 }
 
-Exit VerifyReports(const Context& context, const Options& options) {
+Exit VerifyReports(const Context& context, const DeviceOptions& options) {
   std::vector<v1::VerifyReportsRequest> requests;
   std::vector<size_t> lines;
   size_t number = 0;
@@ -206,7 +208,7 @@ Exit VerifyReports(const Context& context, const Options& options) {
   v1::VerifyReportsResponse all;
   std::string text;
   const auto print = [&] {
-    for (int i = 0; i < all.results_size(); ++i) text += Describe(all.results(i), lines[i]);
+    for (int i = 0; i < all.results_size(); ++i) text += DescribeDevice(all.results(i), lines[i]);
     Print(context, all, text);
   };
   try {
@@ -225,7 +227,7 @@ Exit VerifyReports(const Context& context, const Options& options) {
 }  // namespace
 
 void AddDeviceCommands(Command& root) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<DeviceOptions>();
   const auto add = [&](Command& group, const char* name, const char* help, auto run) {
     Command command = group.Add(name, help);
     command.Run([options, run](const Context& context) { return run(context, *options); });
@@ -246,7 +248,7 @@ void AddDeviceCommands(Command& root) {
   with_suite(add(device, "import", "Enrol every device in a CSV file, or none", Import))
       .Optional("FILE", options->file, "With the columns id and public_key");
   with_suite(with_id(add(device, "pair", "Make a one-time code that pairs a device", Pair)));
-  add(device, "list", "List the devices, with their last login and failure", List);
+  add(device, "list", "List the devices, with their last login and failure", ListDevices);
   with_id(add(device, "show", "Show a device",
               OnDevice<v1::GetDeviceRequest, v1::GetDeviceResponse>("GetDevice")));
   with_id(
@@ -269,7 +271,9 @@ void AddDeviceCommands(Command& root) {
 
   BridgeOptions& bridge = options->bridge;
   add(device, "bridge", "Relay between devices and the server, until interrupted",
-      [](const Context& context, const Options& given) { return RunBridge(context, given.bridge); })
+      [](const Context& context, const DeviceOptions& given) {
+        return RunBridge(context, given.bridge);
+      })
       .Repeated("--serial", bridge.serial_ports, "A serial port; may be repeated")
       .Optional("--baud", bridge.baud, "The serial ports' speed")
       .Repeated("--connect", bridge.connect, "HOST:PORT of a device that listens; may be repeated")

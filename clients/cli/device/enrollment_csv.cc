@@ -25,7 +25,7 @@ constexpr std::string_view kKeyNames[] = {"publickey",       "publickeyhex", "pu
                                           "devicepublickey", "pubkey",       "key"};
 constexpr std::string_view kSuiteNames[] = {"suite", "curve", "algorithm", "keytype"};
 
-struct Table {
+struct DeviceTable {
   std::vector<CsvRow> rows;
   std::optional<CsvRow> header;
   size_t id_column = 0, key_column = 1;
@@ -85,15 +85,15 @@ std::string DescribeHeadings(const CsvRow& row) {
 
 // The separator is the one under which a header appears, or failing that a row of ID and key. Rows
 // above a header are titles, unless they hold a key.
-Table FindTable(std::string_view text, const std::string& name) {
-  std::optional<Table> without_header;
+DeviceTable FindTable(std::string_view text, const std::string& name) {
+  std::optional<DeviceTable> without_header;
   std::string hint;
   for (const char separator : {',', ';', '\t', '|'}) {
     std::vector<CsvRow> rows = ParseCsv(text, separator);
     auto row = rows.begin();
     for (; row != rows.end() && !HasKey(*row); ++row) {
       const auto id = FindColumn(*row, kIdNames), key = FindColumn(*row, kKeyNames);
-      if (id && key) return Table{{row + 1, rows.end()}, *row, *id, *key};
+      if (id && key) return DeviceTable{{row + 1, rows.end()}, *row, *id, *key};
     }
     if (row == rows.end() || row->cells.size() < 2 || without_header || !hint.empty()) continue;
     // A row of short cells above the first key is a header, and not a device with a damaged key.
@@ -104,7 +104,7 @@ Table FindTable(std::string_view text, const std::string& name) {
         std::ranges::all_of(row[-1].cells, is_heading)) {
       hint = ": " + DescribeHeadings(row[-1]);
     } else {
-      without_header = Table{rows, std::nullopt};
+      without_header = DeviceTable{rows, std::nullopt};
     }
   }
   if (without_header) return *without_header;
@@ -121,7 +121,7 @@ bool IsRoundedNumber(std::string_view id) {
 
 class Reader {
  public:
-  Reader(const Table& table, std::string_view suite)
+  Reader(const DeviceTable& table, std::string_view suite)
       : table_(table),
         suite_name_(suite),
         suite_(suite == "x25519" ? &curvet_suite_x25519 : &curvet_suite_curve9767) {}
@@ -174,7 +174,7 @@ class Reader {
            std::ranges::count(kSuiteNames, LettersAndDigits(table_.header->cells[column])) != 0;
   }
 
-  const Table& table_;
+  const DeviceTable& table_;
   const std::string suite_name_;
   const curvet_suite* suite_;
   std::map<std::string, size_t> id_lines_, key_lines_;
@@ -187,7 +187,7 @@ std::vector<EnrollmentRow> ReadEnrollmentCsv(std::string_view bytes, const std::
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
     throw Failure(name + " is a spreadsheet; save it as CSV");
   }
-  const Table table = FindTable(NormalizeText(bytes), name);
+  const DeviceTable table = FindTable(NormalizeText(bytes), name);
   Reader reader(table, suite);
   std::vector<EnrollmentRow> rows;
   std::string problems;

@@ -51,7 +51,7 @@ class Body {
   std::string_view rest_;
 };
 
-std::string Encode(const curvet_frame& frame) {
+std::string EncodeFrame(const curvet_frame& frame) {
   std::string bytes;
   const auto append = [](void* to, const uint8_t* chunk, size_t size) {
     static_cast<std::string*>(to)->append(chunk, chunk + size);
@@ -61,8 +61,8 @@ std::string Encode(const curvet_frame& frame) {
 }
 
 std::string ReplyTo(const curvet_frame& request, uint8_t type, std::string_view body) {
-  return Encode({CURVET_FRAME_VERSION, type, request.sequence,
-                 reinterpret_cast<const uint8_t*>(body.data()), body.size()});
+  return EncodeFrame({CURVET_FRAME_VERSION, type, request.sequence,
+                      reinterpret_cast<const uint8_t*>(body.data()), body.size()});
 }
 
 template <class Request, class Response>
@@ -120,7 +120,7 @@ std::string Relay::Receive(std::string_view bytes) {
 
 // A device repeats a request whose reply was lost, and the server would refuse a repeat.
 std::string Relay::AnswerOnce(const curvet_frame& request) {
-  std::string bytes = Encode(request);
+  std::string bytes = EncodeFrame(request);
   const auto known = std::ranges::find(recent_, bytes, &Answered::request);
   if (known != recent_.end()) return known->reply;
   if (recent_.size() == kRememberedReplies) recent_.pop_front();

@@ -28,7 +28,7 @@ type Key struct {
 	Name             string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Algorithm        string                 `protobuf:"bytes,2,opt,name=algorithm,proto3" json:"algorithm,omitempty"`                  // Fixes the key's one purpose for good.
 	Version          uint32                 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`                     // Counts from 1.
-	PublicKey        []byte                 `protobuf:"bytes,4,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"` // Of `version`, in the algorithm's encoding.
+	PublicKey        []byte                 `protobuf:"bytes,4,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"` // Of `version`, in the algorithm's encoding. A symmetric key has none.
 	CreateTime       *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	Disabled         bool                   `protobuf:"varint,6,opt,name=disabled,proto3" json:"disabled,omitempty"`
 	CurrentVersion   uint32                 `protobuf:"varint,10,opt,name=current_version,json=currentVersion,proto3" json:"current_version,omitempty"`        // The one that signs.
@@ -37,7 +37,9 @@ type Key struct {
 	NextRotationTime *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=next_rotation_time,json=nextRotationTime,proto3" json:"next_rotation_time,omitempty"` // Absent without a schedule.
 	DestroyTime      *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=destroy_time,json=destroyTime,proto3" json:"destroy_time,omitempty"`                  // Absent unless the key is deleted.
 	Exportable       bool                   `protobuf:"varint,15,opt,name=exportable,proto3" json:"exportable,omitempty"`
-	Held             bool                   `protobuf:"varint,16,opt,name=held,proto3" json:"held,omitempty"` // Since a restore. `disabled` is set too, until the key is confirmed.
+	Held             bool                   `protobuf:"varint,16,opt,name=held,proto3" json:"held,omitempty"`                                                      // Since a restore. `disabled` is set too, until the key is confirmed.
+	Jwks             bool                   `protobuf:"varint,17,opt,name=jwks,proto3" json:"jwks,omitempty"`                                                      // Whether /jwks/NAME serves it.
+	CertificateChain *string                `protobuf:"bytes,18,opt,name=certificate_chain,json=certificateChain,proto3,oneof" json:"certificate_chain,omitempty"` // Of `version`, as PEM: its own, then each issuer's.
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -161,6 +163,20 @@ func (x *Key) GetHeld() bool {
 		return x.Held
 	}
 	return false
+}
+
+func (x *Key) GetJwks() bool {
+	if x != nil {
+		return x.Jwks
+	}
+	return false
+}
+
+func (x *Key) GetCertificateChain() string {
+	if x != nil && x.CertificateChain != nil {
+		return *x.CertificateChain
+	}
+	return ""
 }
 
 type CreateKeyRequest struct {
@@ -405,6 +421,197 @@ func (x *ImportKeyResponse) GetKey() *Key {
 	return nil
 }
 
+type ImportKeyVersionsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`                            // Required. Up to 256 bytes.
+	Algorithm     string                 `protobuf:"bytes,2,opt,name=algorithm,proto3" json:"algorithm,omitempty"`                  // Required.
+	Versions      []*ImportedVersion     `protobuf:"bytes,3,rep,name=versions,proto3" json:"versions,omitempty"`                    // 1 to 4,096, in rising order.
+	RequestId     string                 `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"` // Up to 256 bytes, such as a UUID.
+	Exportable    bool                   `protobuf:"varint,5,opt,name=exportable,proto3" json:"exportable,omitempty"`               // Allows ExportPrivateKey. It never changes.
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportKeyVersionsRequest) Reset() {
+	*x = ImportKeyVersionsRequest{}
+	mi := &file_curvet_v1_key_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportKeyVersionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportKeyVersionsRequest) ProtoMessage() {}
+
+func (x *ImportKeyVersionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_curvet_v1_key_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportKeyVersionsRequest.ProtoReflect.Descriptor instead.
+func (*ImportKeyVersionsRequest) Descriptor() ([]byte, []int) {
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ImportKeyVersionsRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ImportKeyVersionsRequest) GetAlgorithm() string {
+	if x != nil {
+		return x.Algorithm
+	}
+	return ""
+}
+
+func (x *ImportKeyVersionsRequest) GetVersions() []*ImportedVersion {
+	if x != nil {
+		return x.Versions
+	}
+	return nil
+}
+
+func (x *ImportKeyVersionsRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *ImportKeyVersionsRequest) GetExportable() bool {
+	if x != nil {
+		return x.Exportable
+	}
+	return false
+}
+
+type ImportedVersion struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Version    uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`                        // Required. Below 2^30.
+	PrivateKey []byte                 `protobuf:"bytes,2,opt,name=private_key,json=privateKey,proto3" json:"private_key,omitempty"` // As in ImportKeyRequest, but not encrypted. Empty for "hmac-sha256".
+	// The bytes of the key for MacService. With another algorithm than "hmac-sha256", this is the
+	// second key that Vault keeps beside each, of 32 bytes. If any version has one, the others
+	// get random ones.
+	MacKey           []byte `protobuf:"bytes,3,opt,name=mac_key,json=macKey,proto3" json:"mac_key,omitempty"`
+	CertificateChain []byte `protobuf:"bytes,4,opt,name=certificate_chain,json=certificateChain,proto3" json:"certificate_chain,omitempty"` // As in SetCertificateChainRequest, or empty.
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ImportedVersion) Reset() {
+	*x = ImportedVersion{}
+	mi := &file_curvet_v1_key_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportedVersion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportedVersion) ProtoMessage() {}
+
+func (x *ImportedVersion) ProtoReflect() protoreflect.Message {
+	mi := &file_curvet_v1_key_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportedVersion.ProtoReflect.Descriptor instead.
+func (*ImportedVersion) Descriptor() ([]byte, []int) {
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ImportedVersion) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *ImportedVersion) GetPrivateKey() []byte {
+	if x != nil {
+		return x.PrivateKey
+	}
+	return nil
+}
+
+func (x *ImportedVersion) GetMacKey() []byte {
+	if x != nil {
+		return x.MacKey
+	}
+	return nil
+}
+
+func (x *ImportedVersion) GetCertificateChain() []byte {
+	if x != nil {
+		return x.CertificateChain
+	}
+	return nil
+}
+
+type ImportKeyVersionsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           *Key                   `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportKeyVersionsResponse) Reset() {
+	*x = ImportKeyVersionsResponse{}
+	mi := &file_curvet_v1_key_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportKeyVersionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportKeyVersionsResponse) ProtoMessage() {}
+
+func (x *ImportKeyVersionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_curvet_v1_key_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportKeyVersionsResponse.ProtoReflect.Descriptor instead.
+func (*ImportKeyVersionsResponse) Descriptor() ([]byte, []int) {
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ImportKeyVersionsResponse) GetKey() *Key {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
 type GetKeyRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`        // Required.
@@ -415,7 +622,7 @@ type GetKeyRequest struct {
 
 func (x *GetKeyRequest) Reset() {
 	*x = GetKeyRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[5]
+	mi := &file_curvet_v1_key_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -427,7 +634,7 @@ func (x *GetKeyRequest) String() string {
 func (*GetKeyRequest) ProtoMessage() {}
 
 func (x *GetKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[5]
+	mi := &file_curvet_v1_key_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -440,7 +647,7 @@ func (x *GetKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetKeyRequest.ProtoReflect.Descriptor instead.
 func (*GetKeyRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{5}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetKeyRequest) GetName() string {
@@ -466,7 +673,7 @@ type GetKeyResponse struct {
 
 func (x *GetKeyResponse) Reset() {
 	*x = GetKeyResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[6]
+	mi := &file_curvet_v1_key_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -478,7 +685,7 @@ func (x *GetKeyResponse) String() string {
 func (*GetKeyResponse) ProtoMessage() {}
 
 func (x *GetKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[6]
+	mi := &file_curvet_v1_key_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -491,7 +698,7 @@ func (x *GetKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetKeyResponse.ProtoReflect.Descriptor instead.
 func (*GetKeyResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{6}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetKeyResponse) GetKey() *Key {
@@ -502,16 +709,17 @@ func (x *GetKeyResponse) GetKey() *Key {
 }
 
 type ListKeysRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	PageSize      uint32                 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`   // Up to 1,000; 0 means that limit.
-	PageToken     string                 `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"` // Empty for the first page, then the last `next_page_token`.
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	PageSize         uint32                 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`                         // Up to 1,000; 0 means that limit.
+	PageToken        string                 `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`                       // Empty for the first page, then the last `next_page_token`.
+	WithCertificates bool                   `protobuf:"varint,3,opt,name=with_certificates,json=withCertificates,proto3" json:"with_certificates,omitempty"` // They make a page much larger.
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ListKeysRequest) Reset() {
 	*x = ListKeysRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[7]
+	mi := &file_curvet_v1_key_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -523,7 +731,7 @@ func (x *ListKeysRequest) String() string {
 func (*ListKeysRequest) ProtoMessage() {}
 
 func (x *ListKeysRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[7]
+	mi := &file_curvet_v1_key_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -536,7 +744,7 @@ func (x *ListKeysRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeysRequest.ProtoReflect.Descriptor instead.
 func (*ListKeysRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{7}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListKeysRequest) GetPageSize() uint32 {
@@ -553,6 +761,13 @@ func (x *ListKeysRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListKeysRequest) GetWithCertificates() bool {
+	if x != nil {
+		return x.WithCertificates
+	}
+	return false
+}
+
 type ListKeysResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Keys          []*Key                 `protobuf:"bytes,1,rep,name=keys,proto3" json:"keys,omitempty"`
@@ -563,7 +778,7 @@ type ListKeysResponse struct {
 
 func (x *ListKeysResponse) Reset() {
 	*x = ListKeysResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[8]
+	mi := &file_curvet_v1_key_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -575,7 +790,7 @@ func (x *ListKeysResponse) String() string {
 func (*ListKeysResponse) ProtoMessage() {}
 
 func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[8]
+	mi := &file_curvet_v1_key_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -588,7 +803,7 @@ func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeysResponse.ProtoReflect.Descriptor instead.
 func (*ListKeysResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{8}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListKeysResponse) GetKeys() []*Key {
@@ -617,7 +832,7 @@ type RotateKeyRequest struct {
 
 func (x *RotateKeyRequest) Reset() {
 	*x = RotateKeyRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[9]
+	mi := &file_curvet_v1_key_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -629,7 +844,7 @@ func (x *RotateKeyRequest) String() string {
 func (*RotateKeyRequest) ProtoMessage() {}
 
 func (x *RotateKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[9]
+	mi := &file_curvet_v1_key_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -642,7 +857,7 @@ func (x *RotateKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RotateKeyRequest.ProtoReflect.Descriptor instead.
 func (*RotateKeyRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{9}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RotateKeyRequest) GetName() string {
@@ -675,7 +890,7 @@ type RotateKeyResponse struct {
 
 func (x *RotateKeyResponse) Reset() {
 	*x = RotateKeyResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[10]
+	mi := &file_curvet_v1_key_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -687,7 +902,7 @@ func (x *RotateKeyResponse) String() string {
 func (*RotateKeyResponse) ProtoMessage() {}
 
 func (x *RotateKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[10]
+	mi := &file_curvet_v1_key_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -700,7 +915,7 @@ func (x *RotateKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RotateKeyResponse.ProtoReflect.Descriptor instead.
 func (*RotateKeyResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{10}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RotateKeyResponse) GetKey() *Key {
@@ -719,7 +934,7 @@ type DisableKeyRequest struct {
 
 func (x *DisableKeyRequest) Reset() {
 	*x = DisableKeyRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[11]
+	mi := &file_curvet_v1_key_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -731,7 +946,7 @@ func (x *DisableKeyRequest) String() string {
 func (*DisableKeyRequest) ProtoMessage() {}
 
 func (x *DisableKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[11]
+	mi := &file_curvet_v1_key_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -744,7 +959,7 @@ func (x *DisableKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DisableKeyRequest.ProtoReflect.Descriptor instead.
 func (*DisableKeyRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{11}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DisableKeyRequest) GetName() string {
@@ -763,7 +978,7 @@ type DisableKeyResponse struct {
 
 func (x *DisableKeyResponse) Reset() {
 	*x = DisableKeyResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[12]
+	mi := &file_curvet_v1_key_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -775,7 +990,7 @@ func (x *DisableKeyResponse) String() string {
 func (*DisableKeyResponse) ProtoMessage() {}
 
 func (x *DisableKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[12]
+	mi := &file_curvet_v1_key_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -788,7 +1003,7 @@ func (x *DisableKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DisableKeyResponse.ProtoReflect.Descriptor instead.
 func (*DisableKeyResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{12}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *DisableKeyResponse) GetKey() *Key {
@@ -807,7 +1022,7 @@ type EnableKeyRequest struct {
 
 func (x *EnableKeyRequest) Reset() {
 	*x = EnableKeyRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[13]
+	mi := &file_curvet_v1_key_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -819,7 +1034,7 @@ func (x *EnableKeyRequest) String() string {
 func (*EnableKeyRequest) ProtoMessage() {}
 
 func (x *EnableKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[13]
+	mi := &file_curvet_v1_key_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -832,7 +1047,7 @@ func (x *EnableKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnableKeyRequest.ProtoReflect.Descriptor instead.
 func (*EnableKeyRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{13}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *EnableKeyRequest) GetName() string {
@@ -851,7 +1066,7 @@ type EnableKeyResponse struct {
 
 func (x *EnableKeyResponse) Reset() {
 	*x = EnableKeyResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[14]
+	mi := &file_curvet_v1_key_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -863,7 +1078,7 @@ func (x *EnableKeyResponse) String() string {
 func (*EnableKeyResponse) ProtoMessage() {}
 
 func (x *EnableKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[14]
+	mi := &file_curvet_v1_key_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -876,7 +1091,7 @@ func (x *EnableKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnableKeyResponse.ProtoReflect.Descriptor instead.
 func (*EnableKeyResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{14}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *EnableKeyResponse) GetKey() *Key {
@@ -896,7 +1111,7 @@ type ScheduleRotationRequest struct {
 
 func (x *ScheduleRotationRequest) Reset() {
 	*x = ScheduleRotationRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[15]
+	mi := &file_curvet_v1_key_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -908,7 +1123,7 @@ func (x *ScheduleRotationRequest) String() string {
 func (*ScheduleRotationRequest) ProtoMessage() {}
 
 func (x *ScheduleRotationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[15]
+	mi := &file_curvet_v1_key_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -921,7 +1136,7 @@ func (x *ScheduleRotationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScheduleRotationRequest.ProtoReflect.Descriptor instead.
 func (*ScheduleRotationRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{15}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ScheduleRotationRequest) GetName() string {
@@ -947,7 +1162,7 @@ type ScheduleRotationResponse struct {
 
 func (x *ScheduleRotationResponse) Reset() {
 	*x = ScheduleRotationResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[16]
+	mi := &file_curvet_v1_key_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -959,7 +1174,7 @@ func (x *ScheduleRotationResponse) String() string {
 func (*ScheduleRotationResponse) ProtoMessage() {}
 
 func (x *ScheduleRotationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[16]
+	mi := &file_curvet_v1_key_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -972,7 +1187,7 @@ func (x *ScheduleRotationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScheduleRotationResponse.ProtoReflect.Descriptor instead.
 func (*ScheduleRotationResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{16}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ScheduleRotationResponse) GetKey() *Key {
@@ -995,7 +1210,7 @@ type KeyVersion struct {
 
 func (x *KeyVersion) Reset() {
 	*x = KeyVersion{}
-	mi := &file_curvet_v1_key_proto_msgTypes[17]
+	mi := &file_curvet_v1_key_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1007,7 +1222,7 @@ func (x *KeyVersion) String() string {
 func (*KeyVersion) ProtoMessage() {}
 
 func (x *KeyVersion) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[17]
+	mi := &file_curvet_v1_key_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1020,7 +1235,7 @@ func (x *KeyVersion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeyVersion.ProtoReflect.Descriptor instead.
 func (*KeyVersion) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{17}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *KeyVersion) GetVersion() uint32 {
@@ -1069,7 +1284,7 @@ type ListKeyVersionsRequest struct {
 
 func (x *ListKeyVersionsRequest) Reset() {
 	*x = ListKeyVersionsRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[18]
+	mi := &file_curvet_v1_key_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1081,7 +1296,7 @@ func (x *ListKeyVersionsRequest) String() string {
 func (*ListKeyVersionsRequest) ProtoMessage() {}
 
 func (x *ListKeyVersionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[18]
+	mi := &file_curvet_v1_key_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1094,7 +1309,7 @@ func (x *ListKeyVersionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeyVersionsRequest.ProtoReflect.Descriptor instead.
 func (*ListKeyVersionsRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{18}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListKeyVersionsRequest) GetName() string {
@@ -1128,7 +1343,7 @@ type ListKeyVersionsResponse struct {
 
 func (x *ListKeyVersionsResponse) Reset() {
 	*x = ListKeyVersionsResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[19]
+	mi := &file_curvet_v1_key_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1355,7 @@ func (x *ListKeyVersionsResponse) String() string {
 func (*ListKeyVersionsResponse) ProtoMessage() {}
 
 func (x *ListKeyVersionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[19]
+	mi := &file_curvet_v1_key_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1368,7 @@ func (x *ListKeyVersionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeyVersionsResponse.ProtoReflect.Descriptor instead.
 func (*ListKeyVersionsResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{19}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListKeyVersionsResponse) GetVersions() []*KeyVersion {
@@ -1180,7 +1395,7 @@ type DisableKeyVersionRequest struct {
 
 func (x *DisableKeyVersionRequest) Reset() {
 	*x = DisableKeyVersionRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[20]
+	mi := &file_curvet_v1_key_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1192,7 +1407,7 @@ func (x *DisableKeyVersionRequest) String() string {
 func (*DisableKeyVersionRequest) ProtoMessage() {}
 
 func (x *DisableKeyVersionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[20]
+	mi := &file_curvet_v1_key_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1205,7 +1420,7 @@ func (x *DisableKeyVersionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DisableKeyVersionRequest.ProtoReflect.Descriptor instead.
 func (*DisableKeyVersionRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{20}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *DisableKeyVersionRequest) GetName() string {
@@ -1231,7 +1446,7 @@ type DisableKeyVersionResponse struct {
 
 func (x *DisableKeyVersionResponse) Reset() {
 	*x = DisableKeyVersionResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[21]
+	mi := &file_curvet_v1_key_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1243,7 +1458,7 @@ func (x *DisableKeyVersionResponse) String() string {
 func (*DisableKeyVersionResponse) ProtoMessage() {}
 
 func (x *DisableKeyVersionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[21]
+	mi := &file_curvet_v1_key_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1256,7 +1471,7 @@ func (x *DisableKeyVersionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DisableKeyVersionResponse.ProtoReflect.Descriptor instead.
 func (*DisableKeyVersionResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{21}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *DisableKeyVersionResponse) GetVersion() *KeyVersion {
@@ -1276,7 +1491,7 @@ type EnableKeyVersionRequest struct {
 
 func (x *EnableKeyVersionRequest) Reset() {
 	*x = EnableKeyVersionRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[22]
+	mi := &file_curvet_v1_key_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1288,7 +1503,7 @@ func (x *EnableKeyVersionRequest) String() string {
 func (*EnableKeyVersionRequest) ProtoMessage() {}
 
 func (x *EnableKeyVersionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[22]
+	mi := &file_curvet_v1_key_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1301,7 +1516,7 @@ func (x *EnableKeyVersionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnableKeyVersionRequest.ProtoReflect.Descriptor instead.
 func (*EnableKeyVersionRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{22}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *EnableKeyVersionRequest) GetName() string {
@@ -1327,7 +1542,7 @@ type EnableKeyVersionResponse struct {
 
 func (x *EnableKeyVersionResponse) Reset() {
 	*x = EnableKeyVersionResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[23]
+	mi := &file_curvet_v1_key_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1339,7 +1554,7 @@ func (x *EnableKeyVersionResponse) String() string {
 func (*EnableKeyVersionResponse) ProtoMessage() {}
 
 func (x *EnableKeyVersionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[23]
+	mi := &file_curvet_v1_key_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1352,7 +1567,7 @@ func (x *EnableKeyVersionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnableKeyVersionResponse.ProtoReflect.Descriptor instead.
 func (*EnableKeyVersionResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{23}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *EnableKeyVersionResponse) GetVersion() *KeyVersion {
@@ -1371,7 +1586,7 @@ type DeleteKeyRequest struct {
 
 func (x *DeleteKeyRequest) Reset() {
 	*x = DeleteKeyRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[24]
+	mi := &file_curvet_v1_key_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1383,7 +1598,7 @@ func (x *DeleteKeyRequest) String() string {
 func (*DeleteKeyRequest) ProtoMessage() {}
 
 func (x *DeleteKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[24]
+	mi := &file_curvet_v1_key_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1396,7 +1611,7 @@ func (x *DeleteKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteKeyRequest.ProtoReflect.Descriptor instead.
 func (*DeleteKeyRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{24}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *DeleteKeyRequest) GetName() string {
@@ -1415,7 +1630,7 @@ type DeleteKeyResponse struct {
 
 func (x *DeleteKeyResponse) Reset() {
 	*x = DeleteKeyResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[25]
+	mi := &file_curvet_v1_key_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1427,7 +1642,7 @@ func (x *DeleteKeyResponse) String() string {
 func (*DeleteKeyResponse) ProtoMessage() {}
 
 func (x *DeleteKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[25]
+	mi := &file_curvet_v1_key_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1440,7 +1655,7 @@ func (x *DeleteKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteKeyResponse.ProtoReflect.Descriptor instead.
 func (*DeleteKeyResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{25}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *DeleteKeyResponse) GetKey() *Key {
@@ -1459,7 +1674,7 @@ type UndeleteKeyRequest struct {
 
 func (x *UndeleteKeyRequest) Reset() {
 	*x = UndeleteKeyRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[26]
+	mi := &file_curvet_v1_key_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1471,7 +1686,7 @@ func (x *UndeleteKeyRequest) String() string {
 func (*UndeleteKeyRequest) ProtoMessage() {}
 
 func (x *UndeleteKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[26]
+	mi := &file_curvet_v1_key_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1484,7 +1699,7 @@ func (x *UndeleteKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeleteKeyRequest.ProtoReflect.Descriptor instead.
 func (*UndeleteKeyRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{26}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *UndeleteKeyRequest) GetName() string {
@@ -1503,7 +1718,7 @@ type UndeleteKeyResponse struct {
 
 func (x *UndeleteKeyResponse) Reset() {
 	*x = UndeleteKeyResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[27]
+	mi := &file_curvet_v1_key_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1515,7 +1730,7 @@ func (x *UndeleteKeyResponse) String() string {
 func (*UndeleteKeyResponse) ProtoMessage() {}
 
 func (x *UndeleteKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[27]
+	mi := &file_curvet_v1_key_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1528,7 +1743,7 @@ func (x *UndeleteKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UndeleteKeyResponse.ProtoReflect.Descriptor instead.
 func (*UndeleteKeyResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{27}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *UndeleteKeyResponse) GetKey() *Key {
@@ -1539,17 +1754,19 @@ func (x *UndeleteKeyResponse) GetKey() *Key {
 }
 
 type ExportPublicKeyRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`        // Required.
-	Version       uint32                 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"` // 0 means the current version.
-	Format        string                 `protobuf:"bytes,3,opt,name=format,proto3" json:"format,omitempty"`    // "pem", "der", "jwk" or "raw". Empty means PEM where there is one, else raw.
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Name    string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`        // Required.
+	Version uint32                 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"` // 0 means the current version.
+	// "pem", "der", "jwk", "ssh" or "raw". Empty means PEM where there is one, else raw.
+	Format            string `protobuf:"bytes,3,opt,name=format,proto3" json:"format,omitempty"`
+	TaprootMerkleRoot []byte `protobuf:"bytes,4,opt,name=taproot_merkle_root,json=taprootMerkleRoot,proto3,oneof" json:"taproot_merkle_root,omitempty"` // As in SignRequest. It gives the output key.
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *ExportPublicKeyRequest) Reset() {
 	*x = ExportPublicKeyRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[28]
+	mi := &file_curvet_v1_key_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1561,7 +1778,7 @@ func (x *ExportPublicKeyRequest) String() string {
 func (*ExportPublicKeyRequest) ProtoMessage() {}
 
 func (x *ExportPublicKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[28]
+	mi := &file_curvet_v1_key_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1574,7 +1791,7 @@ func (x *ExportPublicKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPublicKeyRequest.ProtoReflect.Descriptor instead.
 func (*ExportPublicKeyRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{28}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ExportPublicKeyRequest) GetName() string {
@@ -1598,6 +1815,13 @@ func (x *ExportPublicKeyRequest) GetFormat() string {
 	return ""
 }
 
+func (x *ExportPublicKeyRequest) GetTaprootMerkleRoot() []byte {
+	if x != nil {
+		return x.TaprootMerkleRoot
+	}
+	return nil
+}
+
 type ExportPublicKeyResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	PublicKey     []byte                 `protobuf:"bytes,1,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"`
@@ -1608,7 +1832,7 @@ type ExportPublicKeyResponse struct {
 
 func (x *ExportPublicKeyResponse) Reset() {
 	*x = ExportPublicKeyResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[29]
+	mi := &file_curvet_v1_key_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1620,7 +1844,7 @@ func (x *ExportPublicKeyResponse) String() string {
 func (*ExportPublicKeyResponse) ProtoMessage() {}
 
 func (x *ExportPublicKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[29]
+	mi := &file_curvet_v1_key_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1633,7 +1857,7 @@ func (x *ExportPublicKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPublicKeyResponse.ProtoReflect.Descriptor instead.
 func (*ExportPublicKeyResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{29}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ExportPublicKeyResponse) GetPublicKey() []byte {
@@ -1661,7 +1885,7 @@ type ExportPrivateKeyRequest struct {
 
 func (x *ExportPrivateKeyRequest) Reset() {
 	*x = ExportPrivateKeyRequest{}
-	mi := &file_curvet_v1_key_proto_msgTypes[30]
+	mi := &file_curvet_v1_key_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1673,7 +1897,7 @@ func (x *ExportPrivateKeyRequest) String() string {
 func (*ExportPrivateKeyRequest) ProtoMessage() {}
 
 func (x *ExportPrivateKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[30]
+	mi := &file_curvet_v1_key_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1686,7 +1910,7 @@ func (x *ExportPrivateKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPrivateKeyRequest.ProtoReflect.Descriptor instead.
 func (*ExportPrivateKeyRequest) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{30}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ExportPrivateKeyRequest) GetName() string {
@@ -1721,7 +1945,7 @@ type ExportPrivateKeyResponse struct {
 
 func (x *ExportPrivateKeyResponse) Reset() {
 	*x = ExportPrivateKeyResponse{}
-	mi := &file_curvet_v1_key_proto_msgTypes[31]
+	mi := &file_curvet_v1_key_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1733,7 +1957,7 @@ func (x *ExportPrivateKeyResponse) String() string {
 func (*ExportPrivateKeyResponse) ProtoMessage() {}
 
 func (x *ExportPrivateKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_curvet_v1_key_proto_msgTypes[31]
+	mi := &file_curvet_v1_key_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1746,7 +1970,7 @@ func (x *ExportPrivateKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPrivateKeyResponse.ProtoReflect.Descriptor instead.
 func (*ExportPrivateKeyResponse) Descriptor() ([]byte, []int) {
-	return file_curvet_v1_key_proto_rawDescGZIP(), []int{31}
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ExportPrivateKeyResponse) GetPrivateKey() []byte {
@@ -1763,11 +1987,253 @@ func (x *ExportPrivateKeyResponse) GetVersion() uint32 {
 	return 0
 }
 
+type SetCertificateChainRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Name    string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`        // Required.
+	Version uint32                 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"` // 0 means the current version.
+	// Required.
+	//
+	// Types that are valid to be assigned to Change:
+	//
+	//	*SetCertificateChainRequest_CertificateChain
+	//	*SetCertificateChainRequest_Remove
+	Change        isSetCertificateChainRequest_Change `protobuf_oneof:"change"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetCertificateChainRequest) Reset() {
+	*x = SetCertificateChainRequest{}
+	mi := &file_curvet_v1_key_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetCertificateChainRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetCertificateChainRequest) ProtoMessage() {}
+
+func (x *SetCertificateChainRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_curvet_v1_key_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetCertificateChainRequest.ProtoReflect.Descriptor instead.
+func (*SetCertificateChainRequest) Descriptor() ([]byte, []int) {
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *SetCertificateChainRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SetCertificateChainRequest) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *SetCertificateChainRequest) GetChange() isSetCertificateChainRequest_Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
+func (x *SetCertificateChainRequest) GetCertificateChain() []byte {
+	if x != nil {
+		if x, ok := x.Change.(*SetCertificateChainRequest_CertificateChain); ok {
+			return x.CertificateChain
+		}
+	}
+	return nil
+}
+
+func (x *SetCertificateChainRequest) GetRemove() bool {
+	if x != nil {
+		if x, ok := x.Change.(*SetCertificateChainRequest_Remove); ok {
+			return x.Remove
+		}
+	}
+	return false
+}
+
+type isSetCertificateChainRequest_Change interface {
+	isSetCertificateChainRequest_Change()
+}
+
+type SetCertificateChainRequest_CertificateChain struct {
+	// Up to 64 KiB of PEM, or one certificate in DER: that of the key, and in any order up to 9 of
+	// its issuers.
+	CertificateChain []byte `protobuf:"bytes,3,opt,name=certificate_chain,json=certificateChain,proto3,oneof"`
+}
+
+type SetCertificateChainRequest_Remove struct {
+	Remove bool `protobuf:"varint,4,opt,name=remove,proto3,oneof"`
+}
+
+func (*SetCertificateChainRequest_CertificateChain) isSetCertificateChainRequest_Change() {}
+
+func (*SetCertificateChainRequest_Remove) isSetCertificateChainRequest_Change() {}
+
+type SetCertificateChainResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           *Key                   `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetCertificateChainResponse) Reset() {
+	*x = SetCertificateChainResponse{}
+	mi := &file_curvet_v1_key_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetCertificateChainResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetCertificateChainResponse) ProtoMessage() {}
+
+func (x *SetCertificateChainResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_curvet_v1_key_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetCertificateChainResponse.ProtoReflect.Descriptor instead.
+func (*SetCertificateChainResponse) Descriptor() ([]byte, []int) {
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *SetCertificateChainResponse) GetKey() *Key {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+type SetJwksRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"` // Required.
+	Enabled       bool                   `protobuf:"varint,2,opt,name=enabled,proto3" json:"enabled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetJwksRequest) Reset() {
+	*x = SetJwksRequest{}
+	mi := &file_curvet_v1_key_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetJwksRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetJwksRequest) ProtoMessage() {}
+
+func (x *SetJwksRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_curvet_v1_key_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetJwksRequest.ProtoReflect.Descriptor instead.
+func (*SetJwksRequest) Descriptor() ([]byte, []int) {
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{37}
+}
+
+func (x *SetJwksRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SetJwksRequest) GetEnabled() bool {
+	if x != nil {
+		return x.Enabled
+	}
+	return false
+}
+
+type SetJwksResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           *Key                   `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetJwksResponse) Reset() {
+	*x = SetJwksResponse{}
+	mi := &file_curvet_v1_key_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetJwksResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetJwksResponse) ProtoMessage() {}
+
+func (x *SetJwksResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_curvet_v1_key_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetJwksResponse.ProtoReflect.Descriptor instead.
+func (*SetJwksResponse) Descriptor() ([]byte, []int) {
+	return file_curvet_v1_key_proto_rawDescGZIP(), []int{38}
+}
+
+func (x *SetJwksResponse) GetKey() *Key {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
 var File_curvet_v1_key_proto protoreflect.FileDescriptor
 
 const file_curvet_v1_key_proto_rawDesc = "" +
 	"\n" +
-	"\x13curvet/v1/key.proto\x12\tcurvet.v1\x1a\x17curvet/v1/options.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\x04\n" +
+	"\x13curvet/v1/key.proto\x12\tcurvet.v1\x1a\x17curvet/v1/options.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfc\x04\n" +
 	"\x03Key\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\talgorithm\x18\x02 \x01(\tR\talgorithm\x12\x18\n" +
@@ -1786,7 +2252,10 @@ const file_curvet_v1_key_proto_rawDesc = "" +
 	"\n" +
 	"exportable\x18\x0f \x01(\bR\n" +
 	"exportable\x12\x12\n" +
-	"\x04held\x18\x10 \x01(\bR\x04held\"\x83\x01\n" +
+	"\x04held\x18\x10 \x01(\bR\x04held\x12\x12\n" +
+	"\x04jwks\x18\x11 \x01(\bR\x04jwks\x120\n" +
+	"\x11certificate_chain\x18\x12 \x01(\tH\x00R\x10certificateChain\x88\x01\x01B\x14\n" +
+	"\x12_certificate_chain\"\x83\x01\n" +
 	"\x10CreateKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\talgorithm\x18\x02 \x01(\tR\talgorithm\x12\x1d\n" +
@@ -1811,16 +2280,34 @@ const file_curvet_v1_key_proto_rawDesc = "" +
 	"exportable\x18\x06 \x01(\bR\n" +
 	"exportable\"5\n" +
 	"\x11ImportKeyResponse\x12 \n" +
+	"\x03key\x18\x01 \x01(\v2\x0e.curvet.v1.KeyR\x03key\"\xc3\x01\n" +
+	"\x18ImportKeyVersionsRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
+	"\talgorithm\x18\x02 \x01(\tR\talgorithm\x126\n" +
+	"\bversions\x18\x03 \x03(\v2\x1a.curvet.v1.ImportedVersionR\bversions\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x04 \x01(\tR\trequestId\x12\x1e\n" +
+	"\n" +
+	"exportable\x18\x05 \x01(\bR\n" +
+	"exportable\"\x92\x01\n" +
+	"\x0fImportedVersion\x12\x18\n" +
+	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1f\n" +
+	"\vprivate_key\x18\x02 \x01(\fR\n" +
+	"privateKey\x12\x17\n" +
+	"\amac_key\x18\x03 \x01(\fR\x06macKey\x12+\n" +
+	"\x11certificate_chain\x18\x04 \x01(\fR\x10certificateChain\"=\n" +
+	"\x19ImportKeyVersionsResponse\x12 \n" +
 	"\x03key\x18\x01 \x01(\v2\x0e.curvet.v1.KeyR\x03key\"=\n" +
 	"\rGetKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\rR\aversion\"2\n" +
 	"\x0eGetKeyResponse\x12 \n" +
-	"\x03key\x18\x01 \x01(\v2\x0e.curvet.v1.KeyR\x03key\"M\n" +
+	"\x03key\x18\x01 \x01(\v2\x0e.curvet.v1.KeyR\x03key\"z\n" +
 	"\x0fListKeysRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x02 \x01(\tR\tpageToken\"^\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\x12+\n" +
+	"\x11with_certificates\x18\x03 \x01(\bR\x10withCertificates\"^\n" +
 	"\x10ListKeysResponse\x12\"\n" +
 	"\x04keys\x18\x01 \x03(\v2\x0e.curvet.v1.KeyR\x04keys\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"h\n" +
@@ -1878,11 +2365,13 @@ const file_curvet_v1_key_proto_rawDesc = "" +
 	"\x12UndeleteKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"7\n" +
 	"\x13UndeleteKeyResponse\x12 \n" +
-	"\x03key\x18\x01 \x01(\v2\x0e.curvet.v1.KeyR\x03key\"^\n" +
+	"\x03key\x18\x01 \x01(\v2\x0e.curvet.v1.KeyR\x03key\"\xab\x01\n" +
 	"\x16ExportPublicKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\rR\aversion\x12\x16\n" +
-	"\x06format\x18\x03 \x01(\tR\x06format\"R\n" +
+	"\x06format\x18\x03 \x01(\tR\x06format\x123\n" +
+	"\x13taproot_merkle_root\x18\x04 \x01(\fH\x00R\x11taprootMerkleRoot\x88\x01\x01B\x16\n" +
+	"\x14_taproot_merkle_root\"R\n" +
 	"\x17ExportPublicKeyResponse\x12\x1d\n" +
 	"\n" +
 	"public_key\x18\x01 \x01(\fR\tpublicKey\x12\x18\n" +
@@ -1896,11 +2385,25 @@ const file_curvet_v1_key_proto_rawDesc = "" +
 	"\x18ExportPrivateKeyResponse\x12\x1f\n" +
 	"\vprivate_key\x18\x01 \x01(\fR\n" +
 	"privateKey\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\rR\aversion2\xb7\v\n" +
+	"\aversion\x18\x02 \x01(\rR\aversion\"\x9d\x01\n" +
+	"\x1aSetCertificateChainRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\rR\aversion\x12-\n" +
+	"\x11certificate_chain\x18\x03 \x01(\fH\x00R\x10certificateChain\x12\x18\n" +
+	"\x06remove\x18\x04 \x01(\bH\x00R\x06removeB\b\n" +
+	"\x06change\"?\n" +
+	"\x1bSetCertificateChainResponse\x12 \n" +
+	"\x03key\x18\x01 \x01(\v2\x0e.curvet.v1.KeyR\x03key\">\n" +
+	"\x0eSetJwksRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\aenabled\x18\x02 \x01(\bR\aenabled\"3\n" +
+	"\x0fSetJwksResponse\x12 \n" +
+	"\x03key\x18\x01 \x01(\v2\x0e.curvet.v1.KeyR\x03key2\xf8\r\n" +
 	"\n" +
 	"KeyService\x12W\n" +
 	"\tCreateKey\x12\x1b.curvet.v1.CreateKeyRequest\x1a\x1c.curvet.v1.CreateKeyResponse\"\x0f\xba\x97\x1d\vkeys.create\x12W\n" +
-	"\tImportKey\x12\x1b.curvet.v1.ImportKeyRequest\x1a\x1c.curvet.v1.ImportKeyResponse\"\x0f\xba\x97\x1d\vkeys.import\x12L\n" +
+	"\tImportKey\x12\x1b.curvet.v1.ImportKeyRequest\x1a\x1c.curvet.v1.ImportKeyResponse\"\x0f\xba\x97\x1d\vkeys.import\x12o\n" +
+	"\x11ImportKeyVersions\x12#.curvet.v1.ImportKeyVersionsRequest\x1a$.curvet.v1.ImportKeyVersionsResponse\"\x0f\xba\x97\x1d\vkeys.import\x12L\n" +
 	"\x06GetKey\x12\x18.curvet.v1.GetKeyRequest\x1a\x19.curvet.v1.GetKeyResponse\"\r\xba\x97\x1d\tkeys.read\x12R\n" +
 	"\bListKeys\x12\x1a.curvet.v1.ListKeysRequest\x1a\x1b.curvet.v1.ListKeysResponse\"\r\xba\x97\x1d\tkeys.read\x12W\n" +
 	"\tRotateKey\x12\x1b.curvet.v1.RotateKeyRequest\x1a\x1c.curvet.v1.RotateKeyResponse\"\x0f\xba\x97\x1d\vkeys.rotate\x12[\n" +
@@ -1914,7 +2417,9 @@ const file_curvet_v1_key_proto_rawDesc = "" +
 	"\tDeleteKey\x12\x1b.curvet.v1.DeleteKeyRequest\x1a\x1c.curvet.v1.DeleteKeyResponse\"\x0f\xba\x97\x1d\vkeys.delete\x12_\n" +
 	"\vUndeleteKey\x12\x1d.curvet.v1.UndeleteKeyRequest\x1a\x1e.curvet.v1.UndeleteKeyResponse\"\x11\xba\x97\x1d\rkeys.undelete\x12g\n" +
 	"\x0fExportPublicKey\x12!.curvet.v1.ExportPublicKeyRequest\x1a\".curvet.v1.ExportPublicKeyResponse\"\r\xba\x97\x1d\tkeys.read\x12l\n" +
-	"\x10ExportPrivateKey\x12\".curvet.v1.ExportPrivateKeyRequest\x1a#.curvet.v1.ExportPrivateKeyResponse\"\x0f\xba\x97\x1d\vkeys.exportb\x06proto3"
+	"\x10ExportPrivateKey\x12\".curvet.v1.ExportPrivateKeyRequest\x1a#.curvet.v1.ExportPrivateKeyResponse\"\x0f\xba\x97\x1d\vkeys.export\x12x\n" +
+	"\x13SetCertificateChain\x12%.curvet.v1.SetCertificateChainRequest\x1a&.curvet.v1.SetCertificateChainResponse\"\x12\xba\x97\x1d\x0ekeys.configure\x12T\n" +
+	"\aSetJwks\x12\x19.curvet.v1.SetJwksRequest\x1a\x1a.curvet.v1.SetJwksResponse\"\x12\xba\x97\x1d\x0ekeys.configureb\x06proto3"
 
 var (
 	file_curvet_v1_key_proto_rawDescOnce sync.Once
@@ -1928,98 +2433,115 @@ func file_curvet_v1_key_proto_rawDescGZIP() []byte {
 	return file_curvet_v1_key_proto_rawDescData
 }
 
-var file_curvet_v1_key_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_curvet_v1_key_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
 var file_curvet_v1_key_proto_goTypes = []any{
-	(*Key)(nil),                       // 0: curvet.v1.Key
-	(*CreateKeyRequest)(nil),          // 1: curvet.v1.CreateKeyRequest
-	(*CreateKeyResponse)(nil),         // 2: curvet.v1.CreateKeyResponse
-	(*ImportKeyRequest)(nil),          // 3: curvet.v1.ImportKeyRequest
-	(*ImportKeyResponse)(nil),         // 4: curvet.v1.ImportKeyResponse
-	(*GetKeyRequest)(nil),             // 5: curvet.v1.GetKeyRequest
-	(*GetKeyResponse)(nil),            // 6: curvet.v1.GetKeyResponse
-	(*ListKeysRequest)(nil),           // 7: curvet.v1.ListKeysRequest
-	(*ListKeysResponse)(nil),          // 8: curvet.v1.ListKeysResponse
-	(*RotateKeyRequest)(nil),          // 9: curvet.v1.RotateKeyRequest
-	(*RotateKeyResponse)(nil),         // 10: curvet.v1.RotateKeyResponse
-	(*DisableKeyRequest)(nil),         // 11: curvet.v1.DisableKeyRequest
-	(*DisableKeyResponse)(nil),        // 12: curvet.v1.DisableKeyResponse
-	(*EnableKeyRequest)(nil),          // 13: curvet.v1.EnableKeyRequest
-	(*EnableKeyResponse)(nil),         // 14: curvet.v1.EnableKeyResponse
-	(*ScheduleRotationRequest)(nil),   // 15: curvet.v1.ScheduleRotationRequest
-	(*ScheduleRotationResponse)(nil),  // 16: curvet.v1.ScheduleRotationResponse
-	(*KeyVersion)(nil),                // 17: curvet.v1.KeyVersion
-	(*ListKeyVersionsRequest)(nil),    // 18: curvet.v1.ListKeyVersionsRequest
-	(*ListKeyVersionsResponse)(nil),   // 19: curvet.v1.ListKeyVersionsResponse
-	(*DisableKeyVersionRequest)(nil),  // 20: curvet.v1.DisableKeyVersionRequest
-	(*DisableKeyVersionResponse)(nil), // 21: curvet.v1.DisableKeyVersionResponse
-	(*EnableKeyVersionRequest)(nil),   // 22: curvet.v1.EnableKeyVersionRequest
-	(*EnableKeyVersionResponse)(nil),  // 23: curvet.v1.EnableKeyVersionResponse
-	(*DeleteKeyRequest)(nil),          // 24: curvet.v1.DeleteKeyRequest
-	(*DeleteKeyResponse)(nil),         // 25: curvet.v1.DeleteKeyResponse
-	(*UndeleteKeyRequest)(nil),        // 26: curvet.v1.UndeleteKeyRequest
-	(*UndeleteKeyResponse)(nil),       // 27: curvet.v1.UndeleteKeyResponse
-	(*ExportPublicKeyRequest)(nil),    // 28: curvet.v1.ExportPublicKeyRequest
-	(*ExportPublicKeyResponse)(nil),   // 29: curvet.v1.ExportPublicKeyResponse
-	(*ExportPrivateKeyRequest)(nil),   // 30: curvet.v1.ExportPrivateKeyRequest
-	(*ExportPrivateKeyResponse)(nil),  // 31: curvet.v1.ExportPrivateKeyResponse
-	(*timestamppb.Timestamp)(nil),     // 32: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),       // 33: google.protobuf.Duration
+	(*Key)(nil),                         // 0: curvet.v1.Key
+	(*CreateKeyRequest)(nil),            // 1: curvet.v1.CreateKeyRequest
+	(*CreateKeyResponse)(nil),           // 2: curvet.v1.CreateKeyResponse
+	(*ImportKeyRequest)(nil),            // 3: curvet.v1.ImportKeyRequest
+	(*ImportKeyResponse)(nil),           // 4: curvet.v1.ImportKeyResponse
+	(*ImportKeyVersionsRequest)(nil),    // 5: curvet.v1.ImportKeyVersionsRequest
+	(*ImportedVersion)(nil),             // 6: curvet.v1.ImportedVersion
+	(*ImportKeyVersionsResponse)(nil),   // 7: curvet.v1.ImportKeyVersionsResponse
+	(*GetKeyRequest)(nil),               // 8: curvet.v1.GetKeyRequest
+	(*GetKeyResponse)(nil),              // 9: curvet.v1.GetKeyResponse
+	(*ListKeysRequest)(nil),             // 10: curvet.v1.ListKeysRequest
+	(*ListKeysResponse)(nil),            // 11: curvet.v1.ListKeysResponse
+	(*RotateKeyRequest)(nil),            // 12: curvet.v1.RotateKeyRequest
+	(*RotateKeyResponse)(nil),           // 13: curvet.v1.RotateKeyResponse
+	(*DisableKeyRequest)(nil),           // 14: curvet.v1.DisableKeyRequest
+	(*DisableKeyResponse)(nil),          // 15: curvet.v1.DisableKeyResponse
+	(*EnableKeyRequest)(nil),            // 16: curvet.v1.EnableKeyRequest
+	(*EnableKeyResponse)(nil),           // 17: curvet.v1.EnableKeyResponse
+	(*ScheduleRotationRequest)(nil),     // 18: curvet.v1.ScheduleRotationRequest
+	(*ScheduleRotationResponse)(nil),    // 19: curvet.v1.ScheduleRotationResponse
+	(*KeyVersion)(nil),                  // 20: curvet.v1.KeyVersion
+	(*ListKeyVersionsRequest)(nil),      // 21: curvet.v1.ListKeyVersionsRequest
+	(*ListKeyVersionsResponse)(nil),     // 22: curvet.v1.ListKeyVersionsResponse
+	(*DisableKeyVersionRequest)(nil),    // 23: curvet.v1.DisableKeyVersionRequest
+	(*DisableKeyVersionResponse)(nil),   // 24: curvet.v1.DisableKeyVersionResponse
+	(*EnableKeyVersionRequest)(nil),     // 25: curvet.v1.EnableKeyVersionRequest
+	(*EnableKeyVersionResponse)(nil),    // 26: curvet.v1.EnableKeyVersionResponse
+	(*DeleteKeyRequest)(nil),            // 27: curvet.v1.DeleteKeyRequest
+	(*DeleteKeyResponse)(nil),           // 28: curvet.v1.DeleteKeyResponse
+	(*UndeleteKeyRequest)(nil),          // 29: curvet.v1.UndeleteKeyRequest
+	(*UndeleteKeyResponse)(nil),         // 30: curvet.v1.UndeleteKeyResponse
+	(*ExportPublicKeyRequest)(nil),      // 31: curvet.v1.ExportPublicKeyRequest
+	(*ExportPublicKeyResponse)(nil),     // 32: curvet.v1.ExportPublicKeyResponse
+	(*ExportPrivateKeyRequest)(nil),     // 33: curvet.v1.ExportPrivateKeyRequest
+	(*ExportPrivateKeyResponse)(nil),    // 34: curvet.v1.ExportPrivateKeyResponse
+	(*SetCertificateChainRequest)(nil),  // 35: curvet.v1.SetCertificateChainRequest
+	(*SetCertificateChainResponse)(nil), // 36: curvet.v1.SetCertificateChainResponse
+	(*SetJwksRequest)(nil),              // 37: curvet.v1.SetJwksRequest
+	(*SetJwksResponse)(nil),             // 38: curvet.v1.SetJwksResponse
+	(*timestamppb.Timestamp)(nil),       // 39: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),         // 40: google.protobuf.Duration
 }
 var file_curvet_v1_key_proto_depIdxs = []int32{
-	32, // 0: curvet.v1.Key.create_time:type_name -> google.protobuf.Timestamp
-	33, // 1: curvet.v1.Key.rotation_period:type_name -> google.protobuf.Duration
-	32, // 2: curvet.v1.Key.next_rotation_time:type_name -> google.protobuf.Timestamp
-	32, // 3: curvet.v1.Key.destroy_time:type_name -> google.protobuf.Timestamp
+	39, // 0: curvet.v1.Key.create_time:type_name -> google.protobuf.Timestamp
+	40, // 1: curvet.v1.Key.rotation_period:type_name -> google.protobuf.Duration
+	39, // 2: curvet.v1.Key.next_rotation_time:type_name -> google.protobuf.Timestamp
+	39, // 3: curvet.v1.Key.destroy_time:type_name -> google.protobuf.Timestamp
 	0,  // 4: curvet.v1.CreateKeyResponse.key:type_name -> curvet.v1.Key
 	0,  // 5: curvet.v1.ImportKeyResponse.key:type_name -> curvet.v1.Key
-	0,  // 6: curvet.v1.GetKeyResponse.key:type_name -> curvet.v1.Key
-	0,  // 7: curvet.v1.ListKeysResponse.keys:type_name -> curvet.v1.Key
-	0,  // 8: curvet.v1.RotateKeyResponse.key:type_name -> curvet.v1.Key
-	0,  // 9: curvet.v1.DisableKeyResponse.key:type_name -> curvet.v1.Key
-	0,  // 10: curvet.v1.EnableKeyResponse.key:type_name -> curvet.v1.Key
-	33, // 11: curvet.v1.ScheduleRotationRequest.period:type_name -> google.protobuf.Duration
-	0,  // 12: curvet.v1.ScheduleRotationResponse.key:type_name -> curvet.v1.Key
-	32, // 13: curvet.v1.KeyVersion.create_time:type_name -> google.protobuf.Timestamp
-	17, // 14: curvet.v1.ListKeyVersionsResponse.versions:type_name -> curvet.v1.KeyVersion
-	17, // 15: curvet.v1.DisableKeyVersionResponse.version:type_name -> curvet.v1.KeyVersion
-	17, // 16: curvet.v1.EnableKeyVersionResponse.version:type_name -> curvet.v1.KeyVersion
-	0,  // 17: curvet.v1.DeleteKeyResponse.key:type_name -> curvet.v1.Key
-	0,  // 18: curvet.v1.UndeleteKeyResponse.key:type_name -> curvet.v1.Key
-	1,  // 19: curvet.v1.KeyService.CreateKey:input_type -> curvet.v1.CreateKeyRequest
-	3,  // 20: curvet.v1.KeyService.ImportKey:input_type -> curvet.v1.ImportKeyRequest
-	5,  // 21: curvet.v1.KeyService.GetKey:input_type -> curvet.v1.GetKeyRequest
-	7,  // 22: curvet.v1.KeyService.ListKeys:input_type -> curvet.v1.ListKeysRequest
-	9,  // 23: curvet.v1.KeyService.RotateKey:input_type -> curvet.v1.RotateKeyRequest
-	11, // 24: curvet.v1.KeyService.DisableKey:input_type -> curvet.v1.DisableKeyRequest
-	13, // 25: curvet.v1.KeyService.EnableKey:input_type -> curvet.v1.EnableKeyRequest
-	15, // 26: curvet.v1.KeyService.ScheduleRotation:input_type -> curvet.v1.ScheduleRotationRequest
-	18, // 27: curvet.v1.KeyService.ListKeyVersions:input_type -> curvet.v1.ListKeyVersionsRequest
-	20, // 28: curvet.v1.KeyService.DisableKeyVersion:input_type -> curvet.v1.DisableKeyVersionRequest
-	22, // 29: curvet.v1.KeyService.EnableKeyVersion:input_type -> curvet.v1.EnableKeyVersionRequest
-	24, // 30: curvet.v1.KeyService.DeleteKey:input_type -> curvet.v1.DeleteKeyRequest
-	26, // 31: curvet.v1.KeyService.UndeleteKey:input_type -> curvet.v1.UndeleteKeyRequest
-	28, // 32: curvet.v1.KeyService.ExportPublicKey:input_type -> curvet.v1.ExportPublicKeyRequest
-	30, // 33: curvet.v1.KeyService.ExportPrivateKey:input_type -> curvet.v1.ExportPrivateKeyRequest
-	2,  // 34: curvet.v1.KeyService.CreateKey:output_type -> curvet.v1.CreateKeyResponse
-	4,  // 35: curvet.v1.KeyService.ImportKey:output_type -> curvet.v1.ImportKeyResponse
-	6,  // 36: curvet.v1.KeyService.GetKey:output_type -> curvet.v1.GetKeyResponse
-	8,  // 37: curvet.v1.KeyService.ListKeys:output_type -> curvet.v1.ListKeysResponse
-	10, // 38: curvet.v1.KeyService.RotateKey:output_type -> curvet.v1.RotateKeyResponse
-	12, // 39: curvet.v1.KeyService.DisableKey:output_type -> curvet.v1.DisableKeyResponse
-	14, // 40: curvet.v1.KeyService.EnableKey:output_type -> curvet.v1.EnableKeyResponse
-	16, // 41: curvet.v1.KeyService.ScheduleRotation:output_type -> curvet.v1.ScheduleRotationResponse
-	19, // 42: curvet.v1.KeyService.ListKeyVersions:output_type -> curvet.v1.ListKeyVersionsResponse
-	21, // 43: curvet.v1.KeyService.DisableKeyVersion:output_type -> curvet.v1.DisableKeyVersionResponse
-	23, // 44: curvet.v1.KeyService.EnableKeyVersion:output_type -> curvet.v1.EnableKeyVersionResponse
-	25, // 45: curvet.v1.KeyService.DeleteKey:output_type -> curvet.v1.DeleteKeyResponse
-	27, // 46: curvet.v1.KeyService.UndeleteKey:output_type -> curvet.v1.UndeleteKeyResponse
-	29, // 47: curvet.v1.KeyService.ExportPublicKey:output_type -> curvet.v1.ExportPublicKeyResponse
-	31, // 48: curvet.v1.KeyService.ExportPrivateKey:output_type -> curvet.v1.ExportPrivateKeyResponse
-	34, // [34:49] is the sub-list for method output_type
-	19, // [19:34] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	6,  // 6: curvet.v1.ImportKeyVersionsRequest.versions:type_name -> curvet.v1.ImportedVersion
+	0,  // 7: curvet.v1.ImportKeyVersionsResponse.key:type_name -> curvet.v1.Key
+	0,  // 8: curvet.v1.GetKeyResponse.key:type_name -> curvet.v1.Key
+	0,  // 9: curvet.v1.ListKeysResponse.keys:type_name -> curvet.v1.Key
+	0,  // 10: curvet.v1.RotateKeyResponse.key:type_name -> curvet.v1.Key
+	0,  // 11: curvet.v1.DisableKeyResponse.key:type_name -> curvet.v1.Key
+	0,  // 12: curvet.v1.EnableKeyResponse.key:type_name -> curvet.v1.Key
+	40, // 13: curvet.v1.ScheduleRotationRequest.period:type_name -> google.protobuf.Duration
+	0,  // 14: curvet.v1.ScheduleRotationResponse.key:type_name -> curvet.v1.Key
+	39, // 15: curvet.v1.KeyVersion.create_time:type_name -> google.protobuf.Timestamp
+	20, // 16: curvet.v1.ListKeyVersionsResponse.versions:type_name -> curvet.v1.KeyVersion
+	20, // 17: curvet.v1.DisableKeyVersionResponse.version:type_name -> curvet.v1.KeyVersion
+	20, // 18: curvet.v1.EnableKeyVersionResponse.version:type_name -> curvet.v1.KeyVersion
+	0,  // 19: curvet.v1.DeleteKeyResponse.key:type_name -> curvet.v1.Key
+	0,  // 20: curvet.v1.UndeleteKeyResponse.key:type_name -> curvet.v1.Key
+	0,  // 21: curvet.v1.SetCertificateChainResponse.key:type_name -> curvet.v1.Key
+	0,  // 22: curvet.v1.SetJwksResponse.key:type_name -> curvet.v1.Key
+	1,  // 23: curvet.v1.KeyService.CreateKey:input_type -> curvet.v1.CreateKeyRequest
+	3,  // 24: curvet.v1.KeyService.ImportKey:input_type -> curvet.v1.ImportKeyRequest
+	5,  // 25: curvet.v1.KeyService.ImportKeyVersions:input_type -> curvet.v1.ImportKeyVersionsRequest
+	8,  // 26: curvet.v1.KeyService.GetKey:input_type -> curvet.v1.GetKeyRequest
+	10, // 27: curvet.v1.KeyService.ListKeys:input_type -> curvet.v1.ListKeysRequest
+	12, // 28: curvet.v1.KeyService.RotateKey:input_type -> curvet.v1.RotateKeyRequest
+	14, // 29: curvet.v1.KeyService.DisableKey:input_type -> curvet.v1.DisableKeyRequest
+	16, // 30: curvet.v1.KeyService.EnableKey:input_type -> curvet.v1.EnableKeyRequest
+	18, // 31: curvet.v1.KeyService.ScheduleRotation:input_type -> curvet.v1.ScheduleRotationRequest
+	21, // 32: curvet.v1.KeyService.ListKeyVersions:input_type -> curvet.v1.ListKeyVersionsRequest
+	23, // 33: curvet.v1.KeyService.DisableKeyVersion:input_type -> curvet.v1.DisableKeyVersionRequest
+	25, // 34: curvet.v1.KeyService.EnableKeyVersion:input_type -> curvet.v1.EnableKeyVersionRequest
+	27, // 35: curvet.v1.KeyService.DeleteKey:input_type -> curvet.v1.DeleteKeyRequest
+	29, // 36: curvet.v1.KeyService.UndeleteKey:input_type -> curvet.v1.UndeleteKeyRequest
+	31, // 37: curvet.v1.KeyService.ExportPublicKey:input_type -> curvet.v1.ExportPublicKeyRequest
+	33, // 38: curvet.v1.KeyService.ExportPrivateKey:input_type -> curvet.v1.ExportPrivateKeyRequest
+	35, // 39: curvet.v1.KeyService.SetCertificateChain:input_type -> curvet.v1.SetCertificateChainRequest
+	37, // 40: curvet.v1.KeyService.SetJwks:input_type -> curvet.v1.SetJwksRequest
+	2,  // 41: curvet.v1.KeyService.CreateKey:output_type -> curvet.v1.CreateKeyResponse
+	4,  // 42: curvet.v1.KeyService.ImportKey:output_type -> curvet.v1.ImportKeyResponse
+	7,  // 43: curvet.v1.KeyService.ImportKeyVersions:output_type -> curvet.v1.ImportKeyVersionsResponse
+	9,  // 44: curvet.v1.KeyService.GetKey:output_type -> curvet.v1.GetKeyResponse
+	11, // 45: curvet.v1.KeyService.ListKeys:output_type -> curvet.v1.ListKeysResponse
+	13, // 46: curvet.v1.KeyService.RotateKey:output_type -> curvet.v1.RotateKeyResponse
+	15, // 47: curvet.v1.KeyService.DisableKey:output_type -> curvet.v1.DisableKeyResponse
+	17, // 48: curvet.v1.KeyService.EnableKey:output_type -> curvet.v1.EnableKeyResponse
+	19, // 49: curvet.v1.KeyService.ScheduleRotation:output_type -> curvet.v1.ScheduleRotationResponse
+	22, // 50: curvet.v1.KeyService.ListKeyVersions:output_type -> curvet.v1.ListKeyVersionsResponse
+	24, // 51: curvet.v1.KeyService.DisableKeyVersion:output_type -> curvet.v1.DisableKeyVersionResponse
+	26, // 52: curvet.v1.KeyService.EnableKeyVersion:output_type -> curvet.v1.EnableKeyVersionResponse
+	28, // 53: curvet.v1.KeyService.DeleteKey:output_type -> curvet.v1.DeleteKeyResponse
+	30, // 54: curvet.v1.KeyService.UndeleteKey:output_type -> curvet.v1.UndeleteKeyResponse
+	32, // 55: curvet.v1.KeyService.ExportPublicKey:output_type -> curvet.v1.ExportPublicKeyResponse
+	34, // 56: curvet.v1.KeyService.ExportPrivateKey:output_type -> curvet.v1.ExportPrivateKeyResponse
+	36, // 57: curvet.v1.KeyService.SetCertificateChain:output_type -> curvet.v1.SetCertificateChainResponse
+	38, // 58: curvet.v1.KeyService.SetJwks:output_type -> curvet.v1.SetJwksResponse
+	41, // [41:59] is the sub-list for method output_type
+	23, // [23:41] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_curvet_v1_key_proto_init() }
@@ -2028,13 +2550,19 @@ func file_curvet_v1_key_proto_init() {
 		return
 	}
 	file_curvet_v1_options_proto_init()
+	file_curvet_v1_key_proto_msgTypes[0].OneofWrappers = []any{}
+	file_curvet_v1_key_proto_msgTypes[31].OneofWrappers = []any{}
+	file_curvet_v1_key_proto_msgTypes[35].OneofWrappers = []any{
+		(*SetCertificateChainRequest_CertificateChain)(nil),
+		(*SetCertificateChainRequest_Remove)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_curvet_v1_key_proto_rawDesc), len(file_curvet_v1_key_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   32,
+			NumMessages:   39,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

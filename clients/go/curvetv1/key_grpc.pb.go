@@ -19,21 +19,24 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	KeyService_CreateKey_FullMethodName         = "/curvet.v1.KeyService/CreateKey"
-	KeyService_ImportKey_FullMethodName         = "/curvet.v1.KeyService/ImportKey"
-	KeyService_GetKey_FullMethodName            = "/curvet.v1.KeyService/GetKey"
-	KeyService_ListKeys_FullMethodName          = "/curvet.v1.KeyService/ListKeys"
-	KeyService_RotateKey_FullMethodName         = "/curvet.v1.KeyService/RotateKey"
-	KeyService_DisableKey_FullMethodName        = "/curvet.v1.KeyService/DisableKey"
-	KeyService_EnableKey_FullMethodName         = "/curvet.v1.KeyService/EnableKey"
-	KeyService_ScheduleRotation_FullMethodName  = "/curvet.v1.KeyService/ScheduleRotation"
-	KeyService_ListKeyVersions_FullMethodName   = "/curvet.v1.KeyService/ListKeyVersions"
-	KeyService_DisableKeyVersion_FullMethodName = "/curvet.v1.KeyService/DisableKeyVersion"
-	KeyService_EnableKeyVersion_FullMethodName  = "/curvet.v1.KeyService/EnableKeyVersion"
-	KeyService_DeleteKey_FullMethodName         = "/curvet.v1.KeyService/DeleteKey"
-	KeyService_UndeleteKey_FullMethodName       = "/curvet.v1.KeyService/UndeleteKey"
-	KeyService_ExportPublicKey_FullMethodName   = "/curvet.v1.KeyService/ExportPublicKey"
-	KeyService_ExportPrivateKey_FullMethodName  = "/curvet.v1.KeyService/ExportPrivateKey"
+	KeyService_CreateKey_FullMethodName           = "/curvet.v1.KeyService/CreateKey"
+	KeyService_ImportKey_FullMethodName           = "/curvet.v1.KeyService/ImportKey"
+	KeyService_ImportKeyVersions_FullMethodName   = "/curvet.v1.KeyService/ImportKeyVersions"
+	KeyService_GetKey_FullMethodName              = "/curvet.v1.KeyService/GetKey"
+	KeyService_ListKeys_FullMethodName            = "/curvet.v1.KeyService/ListKeys"
+	KeyService_RotateKey_FullMethodName           = "/curvet.v1.KeyService/RotateKey"
+	KeyService_DisableKey_FullMethodName          = "/curvet.v1.KeyService/DisableKey"
+	KeyService_EnableKey_FullMethodName           = "/curvet.v1.KeyService/EnableKey"
+	KeyService_ScheduleRotation_FullMethodName    = "/curvet.v1.KeyService/ScheduleRotation"
+	KeyService_ListKeyVersions_FullMethodName     = "/curvet.v1.KeyService/ListKeyVersions"
+	KeyService_DisableKeyVersion_FullMethodName   = "/curvet.v1.KeyService/DisableKeyVersion"
+	KeyService_EnableKeyVersion_FullMethodName    = "/curvet.v1.KeyService/EnableKeyVersion"
+	KeyService_DeleteKey_FullMethodName           = "/curvet.v1.KeyService/DeleteKey"
+	KeyService_UndeleteKey_FullMethodName         = "/curvet.v1.KeyService/UndeleteKey"
+	KeyService_ExportPublicKey_FullMethodName     = "/curvet.v1.KeyService/ExportPublicKey"
+	KeyService_ExportPrivateKey_FullMethodName    = "/curvet.v1.KeyService/ExportPrivateKey"
+	KeyService_SetCertificateChain_FullMethodName = "/curvet.v1.KeyService/SetCertificateChain"
+	KeyService_SetJwks_FullMethodName             = "/curvet.v1.KeyService/SetJwks"
 )
 
 // KeyServiceClient is the client API for KeyService service.
@@ -52,6 +55,9 @@ type KeyServiceClient interface {
 	// Stores a key that was made elsewhere. Fails as CreateKey does, or with INVALID_ARGUMENT
 	// (INVALID_PRIVATE_KEY, PASSPHRASE_REQUIRED or WRONG_PASSPHRASE).
 	ImportKey(ctx context.Context, in *ImportKeyRequest, opts ...grpc.CallOption) (*ImportKeyResponse, error)
+	// Stores a key that has versions elsewhere, each under its own number. The last one is current.
+	// Fails as ImportKey does, and then stores nothing.
+	ImportKeyVersions(ctx context.Context, in *ImportKeyVersionsRequest, opts ...grpc.CallOption) (*ImportKeyVersionsResponse, error)
 	// Safe to retry. Fails with NOT_FOUND (KEY_NOT_FOUND or KEY_VERSION_NOT_FOUND).
 	GetKey(ctx context.Context, in *GetKeyRequest, opts ...grpc.CallOption) (*GetKeyResponse, error)
 	// Lists the keys that the caller may read, by name. Safe to retry.
@@ -87,6 +93,12 @@ type KeyServiceClient interface {
 	// Gives a private key, encrypted. Safe to retry; each call is audited.
 	// Fails as GetKey does, or with FAILED_PRECONDITION (KEY_NOT_EXPORTABLE or KEY_DISABLED).
 	ExportPrivateKey(ctx context.Context, in *ExportPrivateKeyRequest, opts ...grpc.CallOption) (*ExportPrivateKeyResponse, error)
+	// Keeps certificates with a version of a key, in place of any that it had. Safe to retry.
+	// Fails as GetKey does, or with INVALID_ARGUMENT (INVALID_CERTIFICATE).
+	SetCertificateChain(ctx context.Context, in *SetCertificateChainRequest, opts ...grpc.CallOption) (*SetCertificateChainResponse, error)
+	// Starts or stops serving the key's public keys to anyone, at /jwks/NAME on the HTTP port. Safe to
+	// retry. Fails as GetKey does, or with FAILED_PRECONDITION (WRONG_KEY_PURPOSE) if it signs no JWT.
+	SetJwks(ctx context.Context, in *SetJwksRequest, opts ...grpc.CallOption) (*SetJwksResponse, error)
 }
 
 type keyServiceClient struct {
@@ -111,6 +123,16 @@ func (c *keyServiceClient) ImportKey(ctx context.Context, in *ImportKeyRequest, 
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ImportKeyResponse)
 	err := c.cc.Invoke(ctx, KeyService_ImportKey_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *keyServiceClient) ImportKeyVersions(ctx context.Context, in *ImportKeyVersionsRequest, opts ...grpc.CallOption) (*ImportKeyVersionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ImportKeyVersionsResponse)
+	err := c.cc.Invoke(ctx, KeyService_ImportKeyVersions_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -247,6 +269,26 @@ func (c *keyServiceClient) ExportPrivateKey(ctx context.Context, in *ExportPriva
 	return out, nil
 }
 
+func (c *keyServiceClient) SetCertificateChain(ctx context.Context, in *SetCertificateChainRequest, opts ...grpc.CallOption) (*SetCertificateChainResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetCertificateChainResponse)
+	err := c.cc.Invoke(ctx, KeyService_SetCertificateChain_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *keyServiceClient) SetJwks(ctx context.Context, in *SetJwksRequest, opts ...grpc.CallOption) (*SetJwksResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetJwksResponse)
+	err := c.cc.Invoke(ctx, KeyService_SetJwks_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // KeyServiceServer is the server API for KeyService service.
 // All implementations must embed UnimplementedKeyServiceServer
 // for forward compatibility.
@@ -263,6 +305,9 @@ type KeyServiceServer interface {
 	// Stores a key that was made elsewhere. Fails as CreateKey does, or with INVALID_ARGUMENT
 	// (INVALID_PRIVATE_KEY, PASSPHRASE_REQUIRED or WRONG_PASSPHRASE).
 	ImportKey(context.Context, *ImportKeyRequest) (*ImportKeyResponse, error)
+	// Stores a key that has versions elsewhere, each under its own number. The last one is current.
+	// Fails as ImportKey does, and then stores nothing.
+	ImportKeyVersions(context.Context, *ImportKeyVersionsRequest) (*ImportKeyVersionsResponse, error)
 	// Safe to retry. Fails with NOT_FOUND (KEY_NOT_FOUND or KEY_VERSION_NOT_FOUND).
 	GetKey(context.Context, *GetKeyRequest) (*GetKeyResponse, error)
 	// Lists the keys that the caller may read, by name. Safe to retry.
@@ -298,6 +343,12 @@ type KeyServiceServer interface {
 	// Gives a private key, encrypted. Safe to retry; each call is audited.
 	// Fails as GetKey does, or with FAILED_PRECONDITION (KEY_NOT_EXPORTABLE or KEY_DISABLED).
 	ExportPrivateKey(context.Context, *ExportPrivateKeyRequest) (*ExportPrivateKeyResponse, error)
+	// Keeps certificates with a version of a key, in place of any that it had. Safe to retry.
+	// Fails as GetKey does, or with INVALID_ARGUMENT (INVALID_CERTIFICATE).
+	SetCertificateChain(context.Context, *SetCertificateChainRequest) (*SetCertificateChainResponse, error)
+	// Starts or stops serving the key's public keys to anyone, at /jwks/NAME on the HTTP port. Safe to
+	// retry. Fails as GetKey does, or with FAILED_PRECONDITION (WRONG_KEY_PURPOSE) if it signs no JWT.
+	SetJwks(context.Context, *SetJwksRequest) (*SetJwksResponse, error)
 	mustEmbedUnimplementedKeyServiceServer()
 }
 
@@ -313,6 +364,9 @@ func (UnimplementedKeyServiceServer) CreateKey(context.Context, *CreateKeyReques
 }
 func (UnimplementedKeyServiceServer) ImportKey(context.Context, *ImportKeyRequest) (*ImportKeyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ImportKey not implemented")
+}
+func (UnimplementedKeyServiceServer) ImportKeyVersions(context.Context, *ImportKeyVersionsRequest) (*ImportKeyVersionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ImportKeyVersions not implemented")
 }
 func (UnimplementedKeyServiceServer) GetKey(context.Context, *GetKeyRequest) (*GetKeyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetKey not implemented")
@@ -352,6 +406,12 @@ func (UnimplementedKeyServiceServer) ExportPublicKey(context.Context, *ExportPub
 }
 func (UnimplementedKeyServiceServer) ExportPrivateKey(context.Context, *ExportPrivateKeyRequest) (*ExportPrivateKeyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ExportPrivateKey not implemented")
+}
+func (UnimplementedKeyServiceServer) SetCertificateChain(context.Context, *SetCertificateChainRequest) (*SetCertificateChainResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetCertificateChain not implemented")
+}
+func (UnimplementedKeyServiceServer) SetJwks(context.Context, *SetJwksRequest) (*SetJwksResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetJwks not implemented")
 }
 func (UnimplementedKeyServiceServer) mustEmbedUnimplementedKeyServiceServer() {}
 func (UnimplementedKeyServiceServer) testEmbeddedByValue()                    {}
@@ -406,6 +466,24 @@ func _KeyService_ImportKey_Handler(srv interface{}, ctx context.Context, dec fun
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(KeyServiceServer).ImportKey(ctx, req.(*ImportKeyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _KeyService_ImportKeyVersions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ImportKeyVersionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(KeyServiceServer).ImportKeyVersions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: KeyService_ImportKeyVersions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(KeyServiceServer).ImportKeyVersions(ctx, req.(*ImportKeyVersionsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -644,6 +722,42 @@ func _KeyService_ExportPrivateKey_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _KeyService_SetCertificateChain_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetCertificateChainRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(KeyServiceServer).SetCertificateChain(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: KeyService_SetCertificateChain_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(KeyServiceServer).SetCertificateChain(ctx, req.(*SetCertificateChainRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _KeyService_SetJwks_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetJwksRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(KeyServiceServer).SetJwks(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: KeyService_SetJwks_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(KeyServiceServer).SetJwks(ctx, req.(*SetJwksRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // KeyService_ServiceDesc is the grpc.ServiceDesc for KeyService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -658,6 +772,10 @@ var KeyService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ImportKey",
 			Handler:    _KeyService_ImportKey_Handler,
+		},
+		{
+			MethodName: "ImportKeyVersions",
+			Handler:    _KeyService_ImportKeyVersions_Handler,
 		},
 		{
 			MethodName: "GetKey",
@@ -710,6 +828,14 @@ var KeyService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ExportPrivateKey",
 			Handler:    _KeyService_ExportPrivateKey_Handler,
+		},
+		{
+			MethodName: "SetCertificateChain",
+			Handler:    _KeyService_SetCertificateChain_Handler,
+		},
+		{
+			MethodName: "SetJwks",
+			Handler:    _KeyService_SetJwks_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -32,11 +32,19 @@ type SignRequest struct {
 	//	*SignRequest_Digest
 	Input      isSignRequest_Input `protobuf_oneof:"input"`
 	KeyVersion uint32              `protobuf:"varint,3,opt,name=key_version,json=keyVersion,proto3" json:"key_version,omitempty"` // 0 means the current version; the response says which was used.
-	// Only for ECDSA: "der", which empty also means; "compact", r and s in 32 bytes each; or on
+	// Only for ECDSA: "der", which empty also means; "compact", r and s in the curve's size; or on
 	// secp256k1 "recoverable", which adds the recovery ID, 0 to 3.
-	Format        string `protobuf:"bytes,8,opt,name=format,proto3" json:"format,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Format string `protobuf:"bytes,8,opt,name=format,proto3" json:"format,omitempty"`
+	// "sha256", "sha384" or "sha512", for "rsa-2048" and the like, P-256 and P-384. Empty means the
+	// hash in the algorithm's name, or else SHA-256.
+	Hash       string  `protobuf:"bytes,11,opt,name=hash,proto3" json:"hash,omitempty"`
+	Padding    string  `protobuf:"bytes,12,opt,name=padding,proto3" json:"padding,omitempty"`                                // For "rsa-2048" and the like: "pss", which empty also means, or "pkcs1".
+	SaltLength *uint32 `protobuf:"varint,13,opt,name=salt_length,json=saltLength,proto3,oneof" json:"salt_length,omitempty"` // For PSS with those keys. By default that of the digest.
+	// Only for BIP-340: signs for the Taproot output (BIP-341) whose internal key this is. It is the
+	// 32-byte root of the scripts, or present and empty for an output that has none (BIP-86).
+	TaprootMerkleRoot []byte `protobuf:"bytes,14,opt,name=taproot_merkle_root,json=taprootMerkleRoot,proto3,oneof" json:"taproot_merkle_root,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *SignRequest) Reset() {
@@ -113,6 +121,34 @@ func (x *SignRequest) GetFormat() string {
 		return x.Format
 	}
 	return ""
+}
+
+func (x *SignRequest) GetHash() string {
+	if x != nil {
+		return x.Hash
+	}
+	return ""
+}
+
+func (x *SignRequest) GetPadding() string {
+	if x != nil {
+		return x.Padding
+	}
+	return ""
+}
+
+func (x *SignRequest) GetSaltLength() uint32 {
+	if x != nil && x.SaltLength != nil {
+		return *x.SaltLength
+	}
+	return 0
+}
+
+func (x *SignRequest) GetTaprootMerkleRoot() []byte {
+	if x != nil {
+		return x.TaprootMerkleRoot
+	}
+	return nil
 }
 
 type isSignRequest_Input interface {
@@ -193,16 +229,20 @@ type VerifyRequest struct {
 	//
 	//	*VerifyRequest_Message
 	//	*VerifyRequest_Digest
-	Input         isVerifyRequest_Input `protobuf_oneof:"input"`
-	KeyVersion    uint32                `protobuf:"varint,3,opt,name=key_version,json=keyVersion,proto3" json:"key_version,omitempty"` // 0 means any enabled version.
-	Algorithm     string                `protobuf:"bytes,5,opt,name=algorithm,proto3" json:"algorithm,omitempty"`
-	PublicKey     []byte                `protobuf:"bytes,6,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"` // As GetKey gives it, or any key file of up to 64 KiB.
-	Signature     []byte                `protobuf:"bytes,7,opt,name=signature,proto3" json:"signature,omitempty"`
-	Format        string                `protobuf:"bytes,8,opt,name=format,proto3" json:"format,omitempty"`                                        // As in SignRequest.
-	AllowHighS    bool                  `protobuf:"varint,9,opt,name=allow_high_s,json=allowHighS,proto3" json:"allow_high_s,omitempty"`           // ECDSA on secp256k1 otherwise takes only low S.
-	AnySaltLength bool                  `protobuf:"varint,10,opt,name=any_salt_length,json=anySaltLength,proto3" json:"any_salt_length,omitempty"` // RSA-PSS otherwise takes only a salt as long as the digest.
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Input             isVerifyRequest_Input `protobuf_oneof:"input"`
+	KeyVersion        uint32                `protobuf:"varint,3,opt,name=key_version,json=keyVersion,proto3" json:"key_version,omitempty"` // 0 means any enabled version.
+	Algorithm         string                `protobuf:"bytes,5,opt,name=algorithm,proto3" json:"algorithm,omitempty"`
+	PublicKey         []byte                `protobuf:"bytes,6,opt,name=public_key,json=publicKey,proto3" json:"public_key,omitempty"` // As GetKey gives it, or any key file of up to 64 KiB.
+	Signature         []byte                `protobuf:"bytes,7,opt,name=signature,proto3" json:"signature,omitempty"`
+	Format            string                `protobuf:"bytes,8,opt,name=format,proto3" json:"format,omitempty"`                                        // As in SignRequest.
+	AllowHighS        bool                  `protobuf:"varint,9,opt,name=allow_high_s,json=allowHighS,proto3" json:"allow_high_s,omitempty"`           // ECDSA on secp256k1 otherwise takes only low S.
+	AnySaltLength     bool                  `protobuf:"varint,10,opt,name=any_salt_length,json=anySaltLength,proto3" json:"any_salt_length,omitempty"` // RSA-PSS otherwise takes only a salt as long as the digest.
+	Hash              string                `protobuf:"bytes,11,opt,name=hash,proto3" json:"hash,omitempty"`                                           // This and the next three are as in SignRequest.
+	Padding           string                `protobuf:"bytes,12,opt,name=padding,proto3" json:"padding,omitempty"`
+	SaltLength        *uint32               `protobuf:"varint,13,opt,name=salt_length,json=saltLength,proto3,oneof" json:"salt_length,omitempty"`
+	TaprootMerkleRoot []byte                `protobuf:"bytes,14,opt,name=taproot_merkle_root,json=taprootMerkleRoot,proto3,oneof" json:"taproot_merkle_root,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *VerifyRequest) Reset() {
@@ -314,6 +354,34 @@ func (x *VerifyRequest) GetAnySaltLength() bool {
 		return x.AnySaltLength
 	}
 	return false
+}
+
+func (x *VerifyRequest) GetHash() string {
+	if x != nil {
+		return x.Hash
+	}
+	return ""
+}
+
+func (x *VerifyRequest) GetPadding() string {
+	if x != nil {
+		return x.Padding
+	}
+	return ""
+}
+
+func (x *VerifyRequest) GetSaltLength() uint32 {
+	if x != nil && x.SaltLength != nil {
+		return *x.SaltLength
+	}
+	return 0
+}
+
+func (x *VerifyRequest) GetTaprootMerkleRoot() []byte {
+	if x != nil {
+		return x.TaprootMerkleRoot
+	}
+	return nil
 }
 
 type isVerifyRequest_Input interface {
@@ -660,12 +728,14 @@ func (x *SignStreamResponse) GetResult() *SignResult {
 }
 
 type SignJwtRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Key           string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`                                  // Required.
-	Claims        string                 `protobuf:"bytes,2,opt,name=claims,proto3" json:"claims,omitempty"`                            // Required. A JSON object, signed byte for byte: the server adds no claim.
-	KeyVersion    uint32                 `protobuf:"varint,3,opt,name=key_version,json=keyVersion,proto3" json:"key_version,omitempty"` // 0 means the current version.
-	KeyId         string                 `protobuf:"bytes,4,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`                 // The header's `kid`; by default "<key>:<version>". Up to 256 bytes.
-	Type          string                 `protobuf:"bytes,5,opt,name=type,proto3" json:"type,omitempty"`                                // The header's `typ`, such as "at+jwt"; by default "JWT". Up to 256 bytes.
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Key        string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`                                  // Required.
+	Claims     string                 `protobuf:"bytes,2,opt,name=claims,proto3" json:"claims,omitempty"`                            // Required. A JSON object, signed byte for byte: the server adds no claim.
+	KeyVersion uint32                 `protobuf:"varint,3,opt,name=key_version,json=keyVersion,proto3" json:"key_version,omitempty"` // 0 means the current version.
+	KeyId      string                 `protobuf:"bytes,4,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`                 // The header's `kid`; by default "<key>:<version>". Up to 256 bytes.
+	Type       string                 `protobuf:"bytes,5,opt,name=type,proto3" json:"type,omitempty"`                                // The header's `typ`, such as "at+jwt"; by default "JWT". Up to 256 bytes.
+	// The header's `alg`. "rsa-2048" and the like take any from RS256, the default, to PS512.
+	Alg           string `protobuf:"bytes,6,opt,name=alg,proto3" json:"alg,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -731,6 +801,13 @@ func (x *SignJwtRequest) GetKeyId() string {
 func (x *SignJwtRequest) GetType() string {
 	if x != nil {
 		return x.Type
+	}
+	return ""
+}
+
+func (x *SignJwtRequest) GetAlg() string {
+	if x != nil {
+		return x.Alg
 	}
 	return ""
 }
@@ -1109,19 +1186,26 @@ var File_curvet_v1_signing_proto protoreflect.FileDescriptor
 
 const file_curvet_v1_signing_proto_rawDesc = "" +
 	"\n" +
-	"\x17curvet/v1/signing.proto\x12\tcurvet.v1\x1a\x1acurvet/v1/item_error.proto\x1a\x17curvet/v1/options.proto\"\x97\x01\n" +
+	"\x17curvet/v1/signing.proto\x12\tcurvet.v1\x1a\x1acurvet/v1/item_error.proto\x1a\x17curvet/v1/options.proto\"\xc8\x02\n" +
 	"\vSignRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x1a\n" +
 	"\amessage\x18\x02 \x01(\fH\x00R\amessage\x12\x18\n" +
 	"\x06digest\x18\x04 \x01(\fH\x00R\x06digest\x12\x1f\n" +
 	"\vkey_version\x18\x03 \x01(\rR\n" +
 	"keyVersion\x12\x16\n" +
-	"\x06format\x18\b \x01(\tR\x06formatB\a\n" +
-	"\x05input\"M\n" +
+	"\x06format\x18\b \x01(\tR\x06format\x12\x12\n" +
+	"\x04hash\x18\v \x01(\tR\x04hash\x12\x18\n" +
+	"\apadding\x18\f \x01(\tR\apadding\x12$\n" +
+	"\vsalt_length\x18\r \x01(\rH\x01R\n" +
+	"saltLength\x88\x01\x01\x123\n" +
+	"\x13taproot_merkle_root\x18\x0e \x01(\fH\x02R\x11taprootMerkleRoot\x88\x01\x01B\a\n" +
+	"\x05inputB\x0e\n" +
+	"\f_salt_lengthB\x16\n" +
+	"\x14_taproot_merkle_root\"M\n" +
 	"\fSignResponse\x12\x1c\n" +
 	"\tsignature\x18\x01 \x01(\fR\tsignature\x12\x1f\n" +
 	"\vkey_version\x18\x02 \x01(\rR\n" +
-	"keyVersion\"\xbe\x02\n" +
+	"keyVersion\"\xef\x03\n" +
 	"\rVerifyRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x1a\n" +
 	"\amessage\x18\x02 \x01(\fH\x00R\amessage\x12\x18\n" +
@@ -1136,8 +1220,15 @@ const file_curvet_v1_signing_proto_rawDesc = "" +
 	"\fallow_high_s\x18\t \x01(\bR\n" +
 	"allowHighS\x12&\n" +
 	"\x0fany_salt_length\x18\n" +
-	" \x01(\bR\ranySaltLengthB\a\n" +
-	"\x05input\"\x87\x01\n" +
+	" \x01(\bR\ranySaltLength\x12\x12\n" +
+	"\x04hash\x18\v \x01(\tR\x04hash\x12\x18\n" +
+	"\apadding\x18\f \x01(\tR\apadding\x12$\n" +
+	"\vsalt_length\x18\r \x01(\rH\x01R\n" +
+	"saltLength\x88\x01\x01\x123\n" +
+	"\x13taproot_merkle_root\x18\x0e \x01(\fH\x02R\x11taprootMerkleRoot\x88\x01\x01B\a\n" +
+	"\x05inputB\x0e\n" +
+	"\f_salt_lengthB\x16\n" +
+	"\x14_taproot_merkle_root\"\x87\x01\n" +
 	"\x0eVerifyResponse\x12\x14\n" +
 	"\x05valid\x18\x01 \x01(\bR\x05valid\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x1f\n" +
@@ -1157,14 +1248,15 @@ const file_curvet_v1_signing_proto_rawDesc = "" +
 	"\x11SignStreamRequest\x120\n" +
 	"\arequest\x18\x01 \x01(\v2\x16.curvet.v1.SignRequestR\arequest\"C\n" +
 	"\x12SignStreamResponse\x12-\n" +
-	"\x06result\x18\x01 \x01(\v2\x15.curvet.v1.SignResultR\x06result\"\x86\x01\n" +
+	"\x06result\x18\x01 \x01(\v2\x15.curvet.v1.SignResultR\x06result\"\x98\x01\n" +
 	"\x0eSignJwtRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x16\n" +
 	"\x06claims\x18\x02 \x01(\tR\x06claims\x12\x1f\n" +
 	"\vkey_version\x18\x03 \x01(\rR\n" +
 	"keyVersion\x12\x15\n" +
 	"\x06key_id\x18\x04 \x01(\tR\x05keyId\x12\x12\n" +
-	"\x04type\x18\x05 \x01(\tR\x04type\"D\n" +
+	"\x04type\x18\x05 \x01(\tR\x04type\x12\x10\n" +
+	"\x03alg\x18\x06 \x01(\tR\x03alg\"D\n" +
 	"\x0fSignJwtResponse\x12\x10\n" +
 	"\x03jwt\x18\x01 \x01(\tR\x03jwt\x12\x1f\n" +
 	"\vkey_version\x18\x02 \x01(\rR\n" +

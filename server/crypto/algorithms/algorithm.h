@@ -2,6 +2,7 @@
 // registry.cc. Every object is immutable, and any thread may use it.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,20 +18,28 @@ namespace curvet {
 
 struct KeyPair {
   Secret private_key;      // as it is stored, so its form may never change
-  std::string public_key;  // as the API gives it
+  std::string public_key;  // as the API gives it; empty for a symmetric key
 };
 
 // kJws is the form that RFC 7515 takes: kCompact for ECDSA, and kDefault for the others.
 enum class SignatureFormat { kDefault, kDer, kCompact, kRecoverable, kJws, kUnknown };
 
+enum class RsaPadding { kDefault, kPss, kPkcs1, kUnknown };
+
+// As a salt's size, the longest that the key allows when signing, and any when verifying.
+inline constexpr size_t kAnySalt = SIZE_MAX;
+
+// An option is set only if the scheme has it.
 struct SignatureInput {
   std::string_view bytes;
-  bool is_digest = false;  // then `bytes` has the scheme's digest_size()
-  SignatureFormat format = SignatureFormat::kDefault;  // one that the scheme has
-
-  // These two only widen what a verifier accepts.
-  bool allow_high_s = false;
-  std::optional<size_t> pss_salt_size{};  // or CURVET_RSA_ANY_SALT; by default the digest's size
+  bool is_digest = false;  // then `bytes` has the size of the hash
+  SignatureFormat format = SignatureFormat::kDefault;
+  size_t hash_size = 0;  // that of a SHA-2 function; 0 for the scheme's own
+  RsaPadding padding = RsaPadding::kDefault;
+  std::optional<size_t> pss_salt_size{};  // by default the digest's size
+  // Uses the key as Taproot tweaks it (BIP-341). It is empty for an output without scripts.
+  std::optional<std::string_view> merkle_root{};
+  bool allow_high_s = false;  // only for verifying
 };
 
 class Signer {
@@ -66,8 +75,17 @@ struct SignedInput {
 
 class SignatureScheme {
  public:
-  // 0 if the scheme needs the whole message.
+  // Of its own hash; 0 if the scheme needs the whole message.
   virtual size_t digest_size() const = 0;
+  size_t DigestSizeFor(const SignatureInput& input) const {
+    return input.hash_size != 0 ? input.hash_size : digest_size();
+  }
+
+  virtual bool HasHash(size_t /*size*/) const { return false; }
+  virtual bool HasPadding(RsaPadding /*padding*/) const { return false; }
+  bool ChoosesPadding() const {
+    return HasPadding(RsaPadding::kPss) && HasPadding(RsaPadding::kPkcs1);
+  }
 
   // The `alg` of a JWS header, or empty if none is registered.
   virtual std::string_view jws_name() const { return {}; }
@@ -115,6 +133,18 @@ class AgreementScheme {
   ~AgreementScheme() = default;
 };
 
+// A sealed message is a random 96-bit nonce, the ciphertext and a 128-bit tag.
+class EncryptionScheme {
+ public:
+  virtual absl::StatusOr<std::string> Seal(std::string_view key, std::string_view plaintext,
+                                           std::string_view associated_data) const = 0;
+  virtual std::optional<Secret> Open(std::string_view key, std::string_view sealed,
+                                     std::string_view associated_data) const = 0;
+
+ protected:
+  ~EncryptionScheme() = default;
+};
+
 class BlsScheme;
 class OprfScheme;
 
@@ -131,6 +161,8 @@ class Algorithm {
   virtual const SignatureScheme* signature_scheme() const { return nullptr; }
   virtual const AgreementScheme* agreement_scheme() const { return nullptr; }
   virtual const OprfScheme* oprf_scheme() const { return nullptr; }
+  virtual const EncryptionScheme* encryption_scheme() const { return nullptr; }
+  virtual bool is_mac() const { return false; }
 
   // Null unless its signatures are BLS.
   virtual const BlsScheme* bls_scheme() const { return nullptr; }

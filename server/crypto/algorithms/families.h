@@ -19,9 +19,10 @@ Family BlsFamily();
 Family Curve9767Family();
 Family Ed25519Family();
 Family MapsFamily();
+Family NistFamily();
 Family OprfFamily();
-Family P256Family();
 Family RsaFamily();
 Family Secp256k1Family();
+Family SymmetricFamily();
 
 }  // namespace curvet

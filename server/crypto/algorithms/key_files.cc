@@ -6,9 +6,11 @@
 #include "base/errors.h"
 #include "crypto/algorithms/key_purpose.h"
 #include "crypto/algorithms/rsa.h"
+#include "crypto/formats/certificates.h"
 #include "crypto/formats/der.h"
 #include "crypto/formats/json_keys.h"
 #include "crypto/formats/key_file.h"
+#include "crypto/formats/openssh.h"
 #include "crypto/formats/openssl.h"
 #include "crypto/formats/pem.h"
 
@@ -16,21 +18,16 @@ namespace curvet {
 namespace {
 
 using formats::Fault;
-using formats::kScalarSize;
-
-bool IsEcdsa(const Algorithm& algorithm) {
-  return algorithm.key_type() == KeyType::kP256 || algorithm.key_type() == KeyType::kSecp256k1;
-}
 
 // From the public part of a formats::Key. Empty if it is not a point of an ECDSA curve.
 std::string ApiForm(const Algorithm& algorithm, const std::string& stated) {
   const KeyType type = algorithm.key_type();
-  if (type == KeyType::kBip340 && stated.size() != kScalarSize) {
+  if (type == KeyType::kBip340 && stated.size() != ScalarSize(type)) {
     const bool is_point = formats::ToPkey({KeyType::kSecp256k1, "", stated}) != nullptr;
-    return is_point ? stated.substr(1, kScalarSize) : stated;
+    return is_point ? stated.substr(1, ScalarSize(type)) : stated;
   }
-  if (!IsEcdsa(algorithm)) return stated;
-  const bool lacks_prefix = stated.size() == 2 * kScalarSize;  // as Ethereum writes a point
+  if (!IsEcdsa(algorithm.key_type())) return stated;
+  const bool lacks_prefix = stated.size() == 2 * ScalarSize(type);  // as Ethereum writes a point
   return formats::WriteSubjectPublicKeyInfo({type, "", lacks_prefix ? "\x04" + stated : stated});
 }
 
@@ -41,8 +38,7 @@ formats::Key FileForm(const Algorithm& algorithm, std::string_view public_key) {
   if (algorithm.key_type() == KeyType::kBip340) {
     bytes = formats::WriteSubjectPublicKeyInfo({type, "", "\x02" + bytes});
   }
-  const bool on_curve = type == KeyType::kP256 || type == KeyType::kSecp256k1;
-  return {type, "", on_curve ? std::string(formats::PointIn(type, bytes)) : bytes};
+  return {type, "", IsEcdsa(type) ? std::string(formats::PointIn(type, bytes)) : bytes};
 }
 
 // A keystore for BLS states the key in G1, whichever group the algorithm has.
@@ -84,7 +80,9 @@ absl::Status TryOut(const Algorithm& algorithm, const KeyPair& pair) {
 
 absl::StatusOr<KeyPair> CheckedPair(const Algorithm& algorithm, std::string_view file,
                                     const formats::Passphrase& passphrase) {
-  ASSIGN_OR_RETURN(const formats::Key key, formats::ReadPrivateKey(file, passphrase));
+  ASSIGN_OR_RETURN(
+      const formats::Key key,
+      (algorithm.is_mac() ? formats::ReadSecretKey : formats::ReadPrivateKey)(file, passphrase));
   RETURN_IF_ERROR(CheckPurpose(algorithm, key, formats::Part::kPrivate));
   absl::StatusOr<KeyPair> pair = algorithm.ImportRaw(key.private_key);
   if (key.is_raw() && ReasonOf(pair.status()) == "INVALID_PRIVATE_KEY") {
@@ -103,7 +101,7 @@ absl::StatusOr<KeyPair> CheckedPair(const Algorithm& algorithm, std::string_view
 }
 
 absl::StatusOr<std::string> CheckedPublicKey(const Algorithm& algorithm, std::string_view file) {
-  if (IsEcdsa(algorithm) && !formats::PointIn(algorithm.key_type(), file).empty()) {
+  if (IsEcdsa(algorithm.key_type()) && !formats::PointIn(algorithm.key_type(), file).empty()) {
     return std::string(file);
   }
   ASSIGN_OR_RETURN(const formats::Key key, formats::ReadPublicKey(file));
@@ -147,12 +145,14 @@ std::string WhyPublicKeyIsInvalid(const Algorithm& algorithm, std::string_view f
 }
 
 absl::StatusOr<std::string> WritePublicKey(const Algorithm& algorithm, std::string_view public_key,
-                                           PublicKeyFormat format, std::string_view jwk_id) {
+                                           PublicKeyFormat format, std::string_view id) {
   const KeyType type = algorithm.key_type();
+  if (public_key.empty()) return WrongPurpose(algorithm, "use with a public key");
   const bool only_raw = type == KeyType::kOpaque;
   if (format == PublicKeyFormat::kRaw || (only_raw && format == PublicKeyFormat::kDefault)) {
     if (type == KeyType::kRsa) return InvalidField("format", "cannot be raw for an RSA key");
-    return std::string(IsEcdsa(algorithm) ? formats::PointIn(type, public_key) : public_key);
+    return std::string(IsEcdsa(algorithm.key_type()) ? formats::PointIn(type, public_key)
+                                                     : public_key);
   }
   if (only_raw) {
     return InvalidField("format", "must be raw: no standard has another for " + NameOf(algorithm));
@@ -160,11 +160,35 @@ absl::StatusOr<std::string> WritePublicKey(const Algorithm& algorithm, std::stri
   const formats::Key key = FileForm(algorithm, public_key);
   if (format == PublicKeyFormat::kJwk) {
     const SignatureScheme* scheme = algorithm.signature_scheme();
-    return formats::WritePublicJwk(key, jwk_id, scheme != nullptr ? scheme->jws_name() : "");
+    const bool has_one_name = scheme != nullptr && !scheme->ChoosesPadding();
+    return formats::WritePublicJwk(key, id, has_one_name ? scheme->jws_name() : "");
+  }
+  if (format == PublicKeyFormat::kSsh) {
+    std::string line = formats::WriteOpenSshPublicKey(key, id);
+    if (line.empty()) return InvalidField("format", "cannot be ssh for " + NameOf(algorithm));
+    return line;
   }
   const std::string der = formats::WriteSubjectPublicKeyInfo(key);
   if (der.empty()) return formats::OpenSslFailure();
   return format == PublicKeyFormat::kDer ? der : std::string(formats::WritePem("PUBLIC KEY", der));
+}
+
+absl::StatusOr<std::string> ReadChainFor(const Algorithm& algorithm, std::string_view public_key,
+                                         std::string_view file) {
+  if (algorithm.key_type() == KeyType::kOpaque) return WrongPurpose(algorithm, "certificates");
+  ASSIGN_OR_RETURN(const std::string der,
+                   WritePublicKey(algorithm, public_key, PublicKeyFormat::kDer, ""));
+  absl::StatusOr<std::string> chain = formats::ReadCertificateChain(file, der);
+  if (!chain.ok()) return ForField(chain.status(), "INVALID_CERTIFICATE", "certificate_chain");
+  return chain;
+}
+
+absl::StatusOr<Secret> WritePlainPem(const Algorithm& algorithm, const KeyPair& pair) {
+  formats::Key key = FileForm(algorithm, pair.public_key);
+  key.private_key = pair.private_key;
+  const Secret der = formats::ToDer(i2d_PrivateKey, formats::ToPkey(key).get());
+  if (der.empty()) return formats::OpenSslFailure();
+  return formats::WritePem(IsEcdsa(key.type) ? "EC PRIVATE KEY" : "RSA PRIVATE KEY", der);
 }
 
 absl::StatusOr<std::string> WriteEncryptedKey(const Algorithm& algorithm, const KeyPair& pair,

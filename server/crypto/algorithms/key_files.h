@@ -23,11 +23,20 @@ absl::StatusOr<std::string> ReadPublicKey(const Algorithm& algorithm, std::strin
 // The cause of the verdict kInvalidPublicKey on this file.
 std::string WhyPublicKeyIsInvalid(const Algorithm& algorithm, std::string_view file);
 
-enum class PublicKeyFormat { kDefault, kPem, kDer, kJwk, kRaw };
+enum class PublicKeyFormat { kDefault, kPem, kDer, kJwk, kSsh, kRaw };
 
-// kDefault is PEM if the algorithm has it, and otherwise raw. Errors name the field `format`.
+// kDefault is PEM if the algorithm has it, and otherwise raw. `id` is a JWK's `kid`, or OpenSSH's
+// comment. Errors name the field `format`.
 absl::StatusOr<std::string> WritePublicKey(const Algorithm& algorithm, std::string_view public_key,
-                                           PublicKeyFormat format, std::string_view jwk_id);
+                                           PublicKeyFormat format, std::string_view id);
+
+// As formats::ReadCertificateChain, for a key as the API gives it. Fails with INVALID_ARGUMENT
+// (INVALID_CERTIFICATE).
+absl::StatusOr<std::string> ReadChainFor(const Algorithm& algorithm, std::string_view public_key,
+                                         std::string_view file);
+
+// An RSA key as PKCS #1, or an ECDSA key as SEC1, with no encryption.
+absl::StatusOr<Secret> WritePlainPem(const Algorithm& algorithm, const KeyPair& pair);
 
 // PKCS #8 in PEM if the algorithm has it, and otherwise a keystore.
 absl::StatusOr<std::string> WriteEncryptedKey(const Algorithm& algorithm, const KeyPair& pair,

@@ -19,6 +19,8 @@ std::string NameOf(KeyType type) {
       return "an RSA key";
     case KeyType::kP256:
       return "a P-256 key";
+    case KeyType::kP384:
+      return "a P-384 key";
     case KeyType::kSecp256k1:
     case KeyType::kBip340:
       return "a secp256k1 key";
@@ -64,9 +66,12 @@ absl::Status CheckPss(const Algorithm& algorithm, const formats::Key& key, Part 
                   absl::StrCat(size));
 }
 
-// RFC 9864 gave two algorithms a second name.
+// RFC 9864 gave some algorithms a second name. One that chooses its padding is bound to none.
 bool IsNameOf(const SignatureScheme& scheme, std::string_view alg) {
-  return scheme.jws_name() == (alg == "Ed25519" ? "EdDSA" : alg == "ESP256" ? "ES256" : alg);
+  if (alg == "Ed25519") alg = "EdDSA";
+  if (alg == "ESP256") alg = "ES256";
+  if (alg == "ESP384") alg = "ES384";
+  return scheme.jws_name() == alg && !scheme.ChoosesPadding();
 }
 
 // To JOSE, key agreement is a part of encryption.

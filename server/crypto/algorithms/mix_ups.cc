@@ -9,7 +9,6 @@
 #include "crypto/algorithms/bls.h"
 #include "crypto/algorithms/key_files.h"
 #include "crypto/algorithms/sha2.h"
-#include "curvet/rsa.h"
 #include "curvet/sha3.h"
 
 namespace curvet {
@@ -97,7 +96,7 @@ void VaryHashing(Variants& out) {
         .options.is_digest = false;
     return;
   }
-  if (!base.bytes.empty() && base.bytes.size() == base.scheme().digest_size()) {
+  if (!base.bytes.empty() && base.bytes.size() == base.scheme().DigestSizeFor(base.options)) {
     out.Add("HASHED_TWICE", "hashed twice: this message is already the digest; give it as one")
         .options.is_digest = true;
   }
@@ -173,7 +172,8 @@ void VaryAlgorithm(Variants& out) {
   const Claim& base = out.base;
   for (const Algorithm* other : AllAlgorithms()) {
     const SignatureScheme* scheme = other->signature_scheme();
-    if (other == base.algorithm || scheme == nullptr || !scheme->HasFormat(base.options.format) ||
+    if (other == base.algorithm || scheme == nullptr || scheme->ChoosesPadding() ||
+        !scheme->HasFormat(base.options.format) ||
         (base.options.is_digest && scheme->digest_size() != base.bytes.size())) {
       continue;
     }
@@ -186,9 +186,11 @@ void VaryAlgorithm(Variants& out) {
                   ? decltype(cause)("OTHER_BLS_TAG", "another BLS tag")
                   : decltype(cause)("OTHER_KEY_GROUP", "another key group");
     }
-    out.Add(cause.first, absl::StrCat("it was signed with ", cause.second, ", that of ",
-                                      std::string(other->name())))
-        .algorithm = other;
+    Claim& claim = out.Add(cause.first, absl::StrCat("it was signed with ", cause.second,
+                                                     ", that of ", std::string(other->name())));
+    claim.algorithm = other;
+    claim.options.hash_size = 0;
+    claim.options.merkle_root.reset();
   }
 }
 
@@ -211,9 +213,9 @@ void VaryStrictness(Variants& out) {
     out.Add("HIGH_S", "the signature has high S; replace s by n - s, or allow high S")
         .options.allow_high_s = true;
   }
-  if (out.base.algorithm->name().starts_with("rsa-pss-")) {
+  if (out.base.scheme().HasPadding(RsaPadding::kPss)) {
     out.Add("PSS_SALT_LENGTH", "the PSS salt length is not the digest's").options.pss_salt_size =
-        CURVET_RSA_ANY_SALT;
+        kAnySalt;
   }
 }
 
@@ -236,7 +238,7 @@ std::optional<Claim> Search(const Claim& claim, size_t first, int count) {
 
 void NameSaltLength(Claim& claim) {
   const std::string digest =
-      Sha2Of({claim.bytes, claim.options.is_digest}, claim.scheme().digest_size());
+      Sha2Of({claim.bytes, claim.options.is_digest}, claim.scheme().DigestSizeFor(claim.options));
   claim.bytes = digest;
   claim.options.is_digest = true;
   for (size_t size = 0; size < claim.signature.size(); size++) {

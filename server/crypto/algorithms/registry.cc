@@ -18,10 +18,11 @@ struct Registry {
              Curve9767Family(),
              Ed25519Family(),
              MapsFamily(),
+             NistFamily(),
              OprfFamily(),
-             P256Family(),
              RsaFamily(),
              Secp256k1Family(),
+             SymmetricFamily(),
          }) {
       for (const Algorithm* algorithm : family.algorithms)
         algorithms[algorithm->name()] = algorithm;

@@ -68,12 +68,37 @@ class Helper {
   std::jthread thread_{[this](const std::stop_token& stop) { Serve(stop); }};
 };
 
+static_assert(kAnySalt == CURVET_RSA_ANY_SALT);
+
+// With the padding kDefault each call chooses, and PSS with SHA-256 is the default.
 struct Parameters {
-  bool pss;
+  RsaPadding padding;
   size_t bits;
-  curvet_rsa_hash hash;
   size_t digest_size;
+
+  bool is_fixed() const { return padding != RsaPadding::kDefault; }
+  bool UsesPss(const SignatureInput& input) const {
+    return (is_fixed() ? padding : input.padding) != RsaPadding::kPkcs1;
+  }
+  std::string DigestOf(const SignatureInput& input) const {
+    return Sha2Of(input, input.hash_size != 0 ? input.hash_size : digest_size);
+  }
+
+  // A fixed key may have come in a file that binds it to a salt of the digest's size.
+  absl::StatusOr<size_t> SaltSize(const SignatureInput& input, size_t hash_size) const {
+    const size_t longest = is_fixed() ? hash_size : bits / 8 - hash_size - 2;
+    const size_t asked = input.pss_salt_size.value_or(hash_size);
+    if (asked == kAnySalt) return longest;
+    if (is_fixed() ? asked == longest : asked <= longest) return asked;
+    return InvalidField("salt_length",
+                        absl::StrCat("must be ", is_fixed() ? "" : "at most ", longest));
+  }
 };
+
+curvet_rsa_hash HashOf(std::string_view digest) {
+  if (digest.size() == CURVET_SHA256_SIZE) return CURVET_RSA_SHA256;
+  return digest.size() == CURVET_SHA384_SIZE ? CURVET_RSA_SHA384 : CURVET_RSA_SHA512;
+}
 
 curvet_rsa_integer IntegerOf(std::string_view bytes) { return {In(bytes), bytes.size()}; }
 
@@ -94,15 +119,16 @@ class RsaSigner final : public Signer {
     const curvet_rsa_threads two = {Helper::RunBoth,
                                     use_two_threads ? Helper::OfThisThread() : nullptr};
     const curvet_rsa_threads* threads = two.context != nullptr ? &two : nullptr;
-    const std::string digest = Sha2Of(input, parameters_.digest_size);
-    const Secret random = RandomSecret(CURVET_RSA_RANDOM_SIZE + digest.size());  // then the salt
+    const std::string digest = parameters_.DigestOf(input);
+    ASSIGN_OR_RETURN(const size_t salt_size, parameters_.SaltSize(input, digest.size()));
+    const Secret random = RandomSecret(CURVET_RSA_RANDOM_SIZE + salt_size);  // then the salt
     std::string signature(curvet_rsa_size(&key_.public_key), '\0');
     const curvet_status status =
-        parameters_.pss
-            ? curvet_rsa_sign_pss(Out(signature), signature.size(), &key_, parameters_.hash,
+        parameters_.UsesPss(input)
+            ? curvet_rsa_sign_pss(Out(signature), signature.size(), &key_, HashOf(digest),
                                   In(digest), digest.size(), In(random) + CURVET_RSA_RANDOM_SIZE,
-                                  digest.size(), In(random), threads)
-            : curvet_rsa_sign_pkcs1(Out(signature), signature.size(), &key_, parameters_.hash,
+                                  salt_size, In(random), threads)
+            : curvet_rsa_sign_pkcs1(Out(signature), signature.size(), &key_, HashOf(digest),
                                     In(digest), digest.size(), In(random), threads);
     if (status == CURVET_OK) return signature;
     if (status != CURVET_FAULT) return absl::InternalError(curvet_status_text(status));
@@ -130,13 +156,13 @@ class RsaVerifier final : public Verifier {
   Verdict Verify(SignatureInput input, std::string_view signature) const override {
     if (!usable_) return Verdict::kInvalidPublicKey;
     if (signature.size() != curvet_rsa_size(&key_)) return Verdict::kMalformedSignature;
-    const std::string digest = Sha2Of(input, parameters_.digest_size);
+    const std::string digest = parameters_.DigestOf(input);
     const curvet_status status =
-        parameters_.pss
-            ? curvet_rsa_verify_pss_vartime(&key_, parameters_.hash, In(digest), digest.size(),
+        parameters_.UsesPss(input)
+            ? curvet_rsa_verify_pss_vartime(&key_, HashOf(digest), In(digest), digest.size(),
                                             input.pss_salt_size.value_or(digest.size()),
                                             In(signature), signature.size())
-            : curvet_rsa_verify_pkcs1_vartime(&key_, parameters_.hash, In(digest), digest.size(),
+            : curvet_rsa_verify_pkcs1_vartime(&key_, HashOf(digest), In(digest), digest.size(),
                                               In(signature), signature.size());
     return status == CURVET_OK ? Verdict::kValid : Verdict::kMismatch;
   }
@@ -149,17 +175,27 @@ class RsaVerifier final : public Verifier {
 
 class Rsa final : public Algorithm, SignatureScheme {
  public:
-  explicit Rsa(const Parameters& parameters)
-      : parameters_(parameters),
-        name_(absl::StrCat(parameters.pss ? "rsa-pss-" : "rsa-pkcs1-", parameters.bits, "-sha",
-                           8 * parameters.digest_size)),
-        jws_name_(absl::StrCat(parameters.pss ? "PS" : "RS", 8 * parameters.digest_size)) {}
+  explicit Rsa(const Parameters& parameters) : parameters_(parameters) {
+    const auto [padding, bits, digest_size] = parameters;
+    const bool pss = padding == RsaPadding::kPss;
+    jws_name_ = absl::StrCat(pss ? "PS" : "RS", 8 * digest_size);
+    name_ = parameters.is_fixed()
+                ? absl::StrCat(pss ? "rsa-pss-" : "rsa-pkcs1-", bits, "-sha", 8 * digest_size)
+                : absl::StrCat("rsa-", bits);
+  }
 
   std::string_view name() const override { return name_; }
   KeyType key_type() const override { return KeyType::kRsa; }
   const SignatureScheme* signature_scheme() const override { return this; }
   size_t digest_size() const override { return parameters_.digest_size; }
   std::string_view jws_name() const override { return jws_name_; }
+  bool HasHash(size_t size) const override {
+    return parameters_.is_fixed() ? size == digest_size() : IsSha2Size(size);
+  }
+  bool HasPadding(RsaPadding padding) const override {
+    return parameters_.is_fixed() ? padding == parameters_.padding
+                                  : padding != RsaPadding::kUnknown;
+  }
 
   absl::StatusOr<KeyPair> Generate() const override {
     const formats::Pkey pkey(EVP_RSA_gen(parameters_.bits));
@@ -214,16 +250,16 @@ class Rsa final : public Algorithm, SignatureScheme {
   }
 
   const Parameters parameters_;
-  const std::string name_, jws_name_;
+  std::string name_, jws_name_;
 };
 
 std::deque<Rsa> EveryRsaAlgorithm() {
   std::deque<Rsa> algorithms;
-  for (const bool pss : {true, false}) {
-    for (const size_t bits : {2048, 3072, 4096}) {
-      algorithms.emplace_back(Parameters{pss, bits, CURVET_RSA_SHA256, CURVET_SHA256_SIZE});
-      algorithms.emplace_back(Parameters{pss, bits, CURVET_RSA_SHA384, CURVET_SHA384_SIZE});
-      algorithms.emplace_back(Parameters{pss, bits, CURVET_RSA_SHA512, CURVET_SHA512_SIZE});
+  for (const size_t bits : {2048, 3072, 4096}) {
+    algorithms.emplace_back(Parameters{RsaPadding::kDefault, bits, CURVET_SHA256_SIZE});
+    for (const size_t size : {CURVET_SHA256_SIZE, CURVET_SHA384_SIZE, CURVET_SHA512_SIZE}) {
+      algorithms.emplace_back(Parameters{RsaPadding::kPss, bits, size});
+      algorithms.emplace_back(Parameters{RsaPadding::kPkcs1, bits, size});
     }
   }
   return algorithms;

@@ -10,6 +10,7 @@
 #include "crypto/algorithms/families.h"
 #include "crypto/algorithms/scalars.h"
 #include "crypto/algorithms/sha2.h"
+#include "crypto/algorithms/taproot.h"
 #include "crypto/formats/der.h"
 
 namespace curvet {
@@ -125,6 +126,7 @@ class EcdsaSecp256k1 final : public Algorithm, SignatureScheme {
   const SignatureScheme* signature_scheme() const override { return this; }
   size_t digest_size() const override { return CURVET_SHA256_SIZE; }
   std::string_view jws_name() const override { return "ES256K"; }
+  bool HasHash(size_t size) const override { return size == digest_size(); }
   bool HasFormat(SignatureFormat format) const override {
     return format != SignatureFormat::kUnknown;
   }
@@ -133,7 +135,7 @@ class EcdsaSecp256k1 final : public Algorithm, SignatureScheme {
 
   absl::StatusOr<KeyPair> ImportRaw(std::string_view scalar) const override {
     const std::string point = PublicPoint(scalar);
-    if (point.empty()) return InvalidScalar();
+    if (point.empty()) return InvalidScalar(key_type());
     return KeyPair{Secret(scalar), formats::WrapPoint(key_type(), point)};
   }
 
@@ -146,6 +148,25 @@ class EcdsaSecp256k1 final : public Algorithm, SignatureScheme {
   }
 };
 
+// BIP-341's t, for an internal key and the root of its scripts.
+std::string TapTweak(const secp256k1_xonly_pubkey& key, std::string_view merkle_root) {
+  constexpr std::string_view kTag = "TapTweak";
+  std::string hashed(kSize, '\0'), tweak(kSize, '\0');
+  secp256k1_xonly_pubkey_serialize(Context(), Out(hashed), &key);
+  hashed += merkle_root;
+  if (!secp256k1_tagged_sha256(Context(), Out(tweak), In(kTag), kTag.size(), In(hashed),
+                               hashed.size())) {
+    std::abort();
+  }
+  return tweak;
+}
+
+bool ToOutputKey(secp256k1_xonly_pubkey& key, std::string_view merkle_root) {
+  secp256k1_pubkey sum;
+  return secp256k1_xonly_pubkey_tweak_add(Context(), &sum, &key, In(TapTweak(key, merkle_root))) &&
+         secp256k1_xonly_pubkey_from_pubkey(Context(), &key, nullptr, &sum);
+}
+
 class Bip340Signer final : public Signer {
  public:
   ~Bip340Signer() override { curvet_wipe(&pair_, sizeof pair_); }
@@ -157,6 +178,15 @@ class Bip340Signer final : public Signer {
 
   // BIP-340 recommends both the fresh randomness and the check.
   absl::StatusOr<std::string> Sign(SignatureInput input) const override {
+    if (input.merkle_root) {
+      Bip340Signer tweaked = *this;
+      if (!secp256k1_keypair_xonly_tweak_add(Context(), &tweaked.pair_,
+                                             In(TapTweak(public_key_, *input.merkle_root))) ||
+          !ToOutputKey(tweaked.public_key_, *input.merkle_root)) {
+        return Refused();
+      }
+      return tweaked.Sign({input.bytes});
+    }
     Secret random = RandomSecret(kSize);
     secp256k1_schnorrsig_extraparams options = SECP256K1_SCHNORRSIG_EXTRAPARAMS_INIT;
     options.ndata = random.data();
@@ -182,10 +212,13 @@ class Bip340Verifier final : public Verifier {
                 secp256k1_xonly_pubkey_parse(Context(), &key_, In(public_key))) {}
 
   Verdict Verify(SignatureInput input, std::string_view signature) const override {
-    if (!usable_) return Verdict::kInvalidPublicKey;
+    secp256k1_xonly_pubkey key = key_;
+    if (!usable_ || (input.merkle_root && !ToOutputKey(key, *input.merkle_root))) {
+      return Verdict::kInvalidPublicKey;
+    }
     if (signature.size() != 2 * kSize) return Verdict::kMalformedSignature;
     return secp256k1_schnorrsig_verify(Context(), In(signature), In(input.bytes),
-                                       input.bytes.size(), &key_)
+                                       input.bytes.size(), &key)
                ? Verdict::kValid
                : Verdict::kMismatch;
   }
@@ -206,7 +239,7 @@ class Bip340 final : public Algorithm, SignatureScheme {
 
   absl::StatusOr<KeyPair> ImportRaw(std::string_view scalar) const override {
     const std::string point = PublicPoint(scalar);
-    if (point.empty()) return InvalidScalar();
+    if (point.empty()) return InvalidScalar(key_type());
     return KeyPair{Secret(scalar), point.substr(1, kSize)};
   }
 
@@ -222,6 +255,24 @@ class Bip340 final : public Algorithm, SignatureScheme {
 };
 
 }  // namespace
+
+absl::Status CheckMerkleRoot(const Algorithm& algorithm, std::string_view merkle_root) {
+  if (algorithm.key_type() != KeyType::kBip340) {
+    return InvalidField("taproot_merkle_root", "is only for bip340");
+  }
+  if (merkle_root.empty() || merkle_root.size() == kSize) return absl::OkStatus();
+  return InvalidField("taproot_merkle_root", "must be empty, or have 32 bytes");
+}
+
+absl::StatusOr<std::string> TaprootOutputKey(std::string public_key, std::string_view merkle_root) {
+  secp256k1_xonly_pubkey key;
+  if (!secp256k1_xonly_pubkey_parse(Context(), &key, In(public_key)) ||
+      !ToOutputKey(key, merkle_root)) {
+    return Refused();
+  }
+  secp256k1_xonly_pubkey_serialize(Context(), Out(public_key), &key);
+  return public_key;
+}
 
 Family Secp256k1Family() {
   static constexpr EcdsaSecp256k1 kEcdsa;

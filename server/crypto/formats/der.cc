@@ -96,20 +96,22 @@ std::optional<Key> ReadEd25519Version2(std::string_view der) {
 
 // RFC 5480: id-ecPublicKey, the curve's identifier, and the start of the BIT STRING.
 std::string_view HeadBeforePoint(KeyType type) {
-  const auto encode = [](int curve) {
-    constexpr int kPointSize = 1 + 2 * kScalarSize;
+  const auto encode = [](KeyType curve) {
+    const size_t size = 1 + 2 * ScalarSize(curve);
     const Owned<X509_PUBKEY, X509_PUBKEY_free> info(X509_PUBKEY_new());
-    const bool made = info && X509_PUBKEY_set0_param(
-                                  info.get(), OBJ_nid2obj(NID_X9_62_id_ecPublicKey), V_ASN1_OBJECT,
-                                  OBJ_nid2obj(curve),
-                                  static_cast<uint8_t*>(OPENSSL_zalloc(kPointSize)), kPointSize);
+    const bool made =
+        info &&
+        X509_PUBKEY_set0_param(info.get(), OBJ_nid2obj(NID_X9_62_id_ecPublicKey), V_ASN1_OBJECT,
+                               OBJ_nid2obj(CurveOf(curve)),
+                               static_cast<uint8_t*>(OPENSSL_zalloc(size)), static_cast<int>(size));
     const Secret sample = ToDer(i2d_X509_PUBKEY, info.get());
-    if (!made || sample.size() <= kPointSize) throw std::bad_alloc();
-    return std::string(sample.begin(), sample.end() - kPointSize);
+    if (!made || sample.size() <= size) throw std::bad_alloc();
+    return std::string(sample.data(), sample.size() - size);
   };
   // Encoded once, because each verification with a given public key comes here.
-  static const std::string p256 = encode(NID_X9_62_prime256v1), secp256k1 = encode(NID_secp256k1);
-  return type == KeyType::kP256 ? p256 : secp256k1;
+  static const std::string p256 = encode(KeyType::kP256), p384 = encode(KeyType::kP384),
+                           secp256k1 = encode(KeyType::kSecp256k1);
+  return type == KeyType::kP256 ? p256 : type == KeyType::kP384 ? p384 : secp256k1;
 }
 
 absl::StatusOr<std::optional<Key>> ReadPlainPrivateDer(std::string_view der) {
@@ -238,7 +240,7 @@ std::string WrapPoint(KeyType type, std::string_view point) {
 
 std::string_view PointIn(KeyType type, std::string_view der) {
   const std::string_view head = HeadBeforePoint(type);
-  if (der.size() != head.size() + 1 + 2 * kScalarSize || !der.starts_with(head)) return "";
+  if (der.size() != head.size() + 1 + 2 * ScalarSize(type) || !der.starts_with(head)) return "";
   return der.substr(head.size());
 }
 

@@ -21,7 +21,7 @@ absl::StatusOr<std::optional<Key>> ReadPublicDer(std::string_view der);
 // With a named curve and an uncompressed point. Empty if the key is malformed.
 std::string WriteSubjectPublicKeyInfo(const Key& key);
 
-// The same for an uncompressed point of P-256 or secp256k1, and back, without checking the point.
+// The same for an uncompressed point of an ECDSA curve, and back, without checking the point.
 // PointIn gives an empty string for any other bytes.
 std::string WrapPoint(KeyType type, std::string_view point);
 std::string_view PointIn(KeyType type, std::string_view der);

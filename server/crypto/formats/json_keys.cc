@@ -30,6 +30,7 @@ struct Curve {
   KeyType type;
 };
 constexpr Curve kCurves[] = {{"EC", "P-256", KeyType::kP256},
+                             {"EC", "P-384", KeyType::kP384},
                              {"EC", "secp256k1", KeyType::kSecp256k1},
                              {"EC", "P-256K", KeyType::kSecp256k1},  // as Azure writes it
                              {"OKP", "Ed25519", KeyType::kEd25519},
@@ -126,12 +127,6 @@ absl::StatusOr<Key> ReadJwkNumbers(const Json& jwk, Part part) {
     damaged |= jwk.contains(name) && !value;
     return std::move(value).value_or("");
   };
-  // Some writers drop the leading zeros of an integer, and some add one.
-  const auto integer = [&](const char* name) {
-    std::optional<Secret> value = Padded(bytes(name), kScalarSize);
-    damaged |= !jwk.contains(name) || !value;
-    return std::move(value).value_or("");
-  };
   absl::Status fault = Fault("is a JWK with a member that is missing, too long or not base64");
 
   if (Text(jwk, "kty") == "RSA") {
@@ -142,6 +137,12 @@ absl::StatusOr<Key> ReadJwkNumbers(const Json& jwk, Part part) {
   const Curve* curve = std::ranges::find(kCurves, Text(jwk, "crv"), &Curve::crv);
   if (curve == std::end(kCurves)) return UnservedType();
   Key key{.type = curve->type};
+  // Some writers drop the leading zeros of an integer, and some add one.
+  const auto integer = [&](const char* name) {
+    std::optional<Secret> value = Padded(bytes(name), ScalarSize(key.type));
+    damaged |= !jwk.contains(name) || !value;
+    return std::move(value).value_or("");
+  };
   if (curve->kty == "OKP") {
     key.public_key = bytes("x");
     key.private_key = bytes("d");
@@ -294,11 +295,11 @@ absl::StatusOr<std::string> WritePublicJwk(const Key& key, std::string_view kid,
   } else {
     const Curve* curve = std::ranges::find(kCurves, key.type, &Curve::type);
     if (curve == std::end(kCurves)) return absl::InternalError("no JWK holds this type of key");
-    const size_t x_at = curve->kty == "EC" ? 1 : 0;
+    const size_t x_at = curve->kty == "EC" ? 1 : 0, size = ScalarSize(key.type);
     jwk = {{"kty", curve->kty},
            {"crv", curve->crv},
-           {"x", Base64Url(key.public_key.substr(x_at, kScalarSize))}};
-    if (curve->kty == "EC") jwk["y"] = Base64Url(key.public_key.substr(x_at + kScalarSize));
+           {"x", Base64Url(key.public_key.substr(x_at, size))}};
+    if (curve->kty == "EC") jwk["y"] = Base64Url(key.public_key.substr(x_at + size));
   }
   jwk["kid"] = kid;
   if (!alg.empty()) jwk["alg"] = alg;

@@ -20,8 +20,8 @@ namespace {
 
 constexpr size_t kRawKeySize = 32;
 constexpr size_t kLongestBareKey = kRawKeySize + 2;  // with a line end; no text form is so short
-constexpr size_t kLongestRawKey = 96;
-constexpr int kMostWrappings = 2;  // such as base64 of a file of hex
+constexpr size_t kLongestRawKey = 97;                // a point of P-384
+constexpr int kMostWrappings = 2;                    // such as base64 of a file of hex
 
 // Null when a public key is wanted.
 using Wanted = const Passphrase*;
@@ -185,6 +185,24 @@ absl::StatusOr<Key> ReadPrivateKey(std::string_view file, const Passphrase& pass
   return Read(file, &passphrase, 0);
 }
 
+absl::StatusOr<Key> ReadSecretKey(std::string_view file, const Passphrase& passphrase) {
+  const Secret text = PlainText(file);
+  if (WithoutLineEnd(file).size() <= kRawKeySize || LooksLikeJsonKey(text) ||
+      !FindPemBlocks(text).empty()) {
+    return ReadPrivateKey(file, passphrase);
+  }
+  if (!IsText(file) && !IsText(text)) {
+    if (!file.ends_with('\n')) return Key{.private_key = Secret(file)};
+    return Fault("ends in a line end, which may or may not be part of the key; give it in hex");
+  }
+  const BareValue value = BareValueOf(text);
+  std::optional<Secret> bytes = DecodeHexOrBase64<Secret>(value.text);
+  if (!bytes)
+    return Fault("is neither hex nor base64; if that text is itself the key, give it in hex");
+  RETURN_IF_ERROR(CheckSpelling(value, &passphrase));
+  return Key{.private_key = *std::move(bytes)};
+}
+
 absl::StatusOr<Key> ReadPublicKey(std::string_view file) {
   return Read(WithoutLineEnd(file), nullptr, 0);
 }
@@ -206,8 +224,8 @@ absl::Status SeveralKeys(Part wanted) {
 
 absl::Status UnservedType() {
   return Fault(
-      "is a key of a type or curve that is not served; files may hold RSA, P-256, secp256k1, "
-      "Ed25519 and X25519 keys");
+      "is a key of a type or curve that is not served; files may hold RSA, P-256, P-384, "
+      "secp256k1, Ed25519 and X25519 keys");
 }
 
 }  // namespace curvet::formats

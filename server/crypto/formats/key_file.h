@@ -35,7 +35,7 @@ struct JwkPurpose {
 //
 //   type                 private_key     public_key
 //   kRsa                 PKCS #1 DER     SubjectPublicKeyInfo DER
-//   kP256, kSecp256k1    32 bytes        a SEC1 point
+//   those of ECDSA       the integer     a SEC1 point
 //   the others           the raw key     the raw key
 struct Key {
   KeyType type = KeyType::kOpaque;
@@ -60,6 +60,8 @@ struct Passphrase {
 
 // Bytes that are in no known format, are few enough and are not text come back as a raw key.
 absl::StatusOr<Key> ReadPrivateKey(std::string_view file, const Passphrase& passphrase);
+// The same for a secret of any length, which may itself be text. So text is decoded exactly once.
+absl::StatusOr<Key> ReadSecretKey(std::string_view file, const Passphrase& passphrase);
 absl::StatusOr<Key> ReadPublicKey(std::string_view file);
 
 inline absl::Status Fault(std::string_view problem) {

@@ -2,11 +2,13 @@
 
 #include <botan/ffi.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
 #include "base/errors.h"
 #include "base/hex_or_base64.h"
+#include "base/ssh_wire.h"
 #include "base/text.h"
 #include "crypto/formats/encodings.h"
 #include "crypto/formats/limits.h"
@@ -16,33 +18,16 @@
 namespace curvet::formats {
 namespace {
 
-constexpr std::string_view kRsa = "ssh-rsa", kP256 = "ecdsa-sha2-nistp256",
-                           kEd25519 = "ssh-ed25519";
+using ssh::Reader;
 
-// Reads RFC 4251's types. Past the end it gives empty values, and is no longer ok.
-class Reader {
- public:
-  explicit Reader(std::string_view bytes) : rest_(bytes) {}
-
-  bool ok() const { return ok_; }
-
-  std::string_view Bytes(size_t size) {
-    ok_ &= size <= rest_.size();
-    const std::string_view bytes = rest_.substr(0, ok_ ? size : 0);
-    rest_.remove_prefix(bytes.size());
-    return bytes;
-  }
-  uint32_t Number() {
-    uint32_t number = 0;
-    for (const uint8_t byte : Bytes(4)) number = number << 8 | byte;
-    return number;
-  }
-  std::string_view String() { return Bytes(Number()); }
-
- private:
-  std::string_view rest_;
-  bool ok_ = true;
+struct SshType {
+  std::string_view name;
+  KeyType type;
 };
+constexpr SshType kSshTypes[] = {{"ssh-rsa", KeyType::kRsa},
+                                 {"ecdsa-sha2-nistp256", KeyType::kP256},
+                                 {"ecdsa-sha2-nistp384", KeyType::kP384},
+                                 {"ssh-ed25519", KeyType::kEd25519}};
 
 absl::Status Damaged() { return Fault("is a damaged OpenSSH key"); }
 
@@ -59,16 +44,17 @@ absl::StatusOr<Key> ReadRsa(Reader& in, Part part) {
 }
 
 absl::StatusOr<Key> ReadKey(Reader& in, Part part) {
-  const std::string_view type = in.String();
+  const SshType* named = std::ranges::find(kSshTypes, in.String(), &SshType::name);
   if (!in.ok()) return Damaged();
-  if (type == kRsa) return ReadRsa(in, part);
-  if (type != kP256 && type != kEd25519) return UnservedType();
-  Key key{.type = type == kP256 ? KeyType::kP256 : KeyType::kEd25519};
-  if (type == kP256) in.String();  // the curve's name again
+  if (named == std::end(kSshTypes)) return UnservedType();
+  if (named->type == KeyType::kRsa) return ReadRsa(in, part);
+  Key key{.type = named->type};
+  if (IsEcdsa(key.type)) in.String();  // the curve's name again
   key.public_key = in.String();
   if (part == Part::kPrivate) {
     const std::string_view secret = in.String();
-    key.private_key = type == kP256 ? Padded(secret, kScalarSize).value_or("") : Secret(secret);
+    key.private_key =
+        IsEcdsa(key.type) ? Padded(secret, ScalarSize(key.type)).value_or("") : Secret(secret);
   }
   if (!in.ok()) return Damaged();
   return key;
@@ -163,6 +149,21 @@ absl::StatusOr<std::optional<Key>> FindOpenSshPublicKey(std::string_view text) {
   const std::string bytes = DecodeBase64(*keys.begin()).value_or("");
   Reader in(bytes);
   return ReadKey(in, Part::kPublic);
+}
+
+std::string WriteOpenSshPublicKey(const Key& key, std::string_view comment) {
+  const SshType* named = std::ranges::find(kSshTypes, key.type, &SshType::type);
+  const Pkey pkey = ToPkey(key);
+  if (named == std::end(kSshTypes) || !pkey) return "";
+  std::string blob = ssh::String(named->name);
+  if (key.type == KeyType::kRsa) {
+    const RsaParts parts = RsaPartsOf(*pkey);
+    blob += ssh::Integer(parts.e) + ssh::Integer(parts.n);
+  } else {
+    if (IsEcdsa(key.type)) blob += ssh::String(named->name.substr(named->name.rfind('-') + 1));
+    blob += ssh::String(key.public_key);
+  }
+  return (std::string(named->name) + " " + Base64(blob) + " ").append(comment) + "\n";
 }
 
 }  // namespace curvet::formats

@@ -15,4 +15,7 @@ absl::StatusOr<Key> ReadOpenSshPrivateKey(std::string_view bytes, const Passphra
 
 absl::StatusOr<std::optional<Key>> FindOpenSshPublicKey(std::string_view text);
 
+// One line. Empty for a type that SSH lacks. A point must be uncompressed.
+std::string WriteOpenSshPublicKey(const Key& key, std::string_view comment);
+
 }  // namespace curvet::formats

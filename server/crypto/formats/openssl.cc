@@ -31,7 +31,7 @@ std::optional<PssParameters> PssParametersOf(const EVP_PKEY& key) {
 
 // Empty if the key has no such string.
 Secret OctetsOf(const EVP_PKEY& key, const char* name) {
-  Secret bytes(1 + 2 * kScalarSize, '\0');
+  Secret bytes(1 + 2 * ScalarSize(KeyType::kP384), '\0');
   size_t size = 0;
   const bool found = EVP_PKEY_get_octet_string_param(&key, name, Out(bytes), bytes.size(), &size);
   bytes.resize(found ? size : 0);
@@ -44,16 +44,19 @@ KeyType TypeOf(const EVP_PKEY& key) {
   if (EVP_PKEY_is_a(&key, "X25519")) return KeyType::kX25519;
   char group[32] = "";
   if (!EVP_PKEY_get_group_name(&key, group, sizeof group, nullptr)) return KeyType::kOpaque;
-  if (std::string_view(group) == SN_X9_62_prime256v1) return KeyType::kP256;
-  return std::string_view(group) == SN_secp256k1 ? KeyType::kSecp256k1 : KeyType::kOpaque;
+  for (const KeyType type : {KeyType::kP256, KeyType::kP384, KeyType::kSecp256k1}) {
+    if (OBJ_sn2nid(group) == CurveOf(type)) return type;
+  }
+  return KeyType::kOpaque;
 }
 
-Pkey WeierstrassPkey(const char* group, const Key& key) {
+Pkey WeierstrassPkey(const Key& key) {
+  const char* group = OBJ_nid2sn(CurveOf(key.type));
   const ParamBuilder builder(OSSL_PARAM_BLD_new());
   const Bignum scalar = ToBignum(key.private_key);
   const Part part = key.private_key.empty() ? Part::kPublic : Part::kPrivate;
   // One byte would be the point at infinity.
-  if (!builder || key.public_key.size() <= kScalarSize ||
+  if (!builder || key.public_key.size() <= ScalarSize(key.type) ||
       !OSSL_PARAM_BLD_push_utf8_string(builder.get(), OSSL_PKEY_PARAM_GROUP_NAME, group, 0) ||
       !OSSL_PARAM_BLD_push_octet_string(builder.get(), OSSL_PKEY_PARAM_PUB_KEY,
                                         key.public_key.data(), key.public_key.size()) ||
@@ -79,6 +82,11 @@ Pkey RawPkey(int type, const Key& key) {
 }
 
 }  // namespace
+
+int CurveOf(KeyType type) {
+  if (type == KeyType::kP256) return NID_X9_62_prime256v1;
+  return type == KeyType::kP384 ? NID_secp384r1 : NID_secp256k1;
+}
 
 absl::Status OpenSslFailure() {
   char text[256];
@@ -126,9 +134,9 @@ Pkey ToPkey(const Key& key) {
       return key.private_key.empty() ? FromDer<EVP_PKEY_free>(d2i_PUBKEY, key.public_key)
                                      : FromDer<EVP_PKEY_free>(d2i_AutoPrivateKey, key.private_key);
     case KeyType::kP256:
-      return WeierstrassPkey(SN_X9_62_prime256v1, key);
+    case KeyType::kP384:
     case KeyType::kSecp256k1:
-      return WeierstrassPkey(SN_secp256k1, key);
+      return WeierstrassPkey(key);
     case KeyType::kEd25519:
       return RawPkey(EVP_PKEY_ED25519, key);
     case KeyType::kX25519:
@@ -156,7 +164,7 @@ absl::StatusOr<Key> FromPkey(const EVP_PKEY& pkey, Part part) {
   if (part == Part::kPublic) return key;
   key.private_key =
       EVP_PKEY_is_a(&pkey, "EC")
-          ? Padded(IntegerOf(pkey, OSSL_PKEY_PARAM_PRIV_KEY), kScalarSize).value_or("")
+          ? Padded(IntegerOf(pkey, OSSL_PKEY_PARAM_PRIV_KEY), ScalarSize(key.type)).value_or("")
           : OctetsOf(pkey, OSSL_PKEY_PARAM_PRIV_KEY);
   return key;
 }

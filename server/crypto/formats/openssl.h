@@ -24,7 +24,8 @@ using Pkey = Owned<EVP_PKEY, EVP_PKEY_free>;
 using PkeyContext = Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free>;
 using ParamBuilder = Owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free>;
 
-constexpr size_t kScalarSize = 32;  // on both Weierstrass curves, and of a coordinate too
+// OpenSSL's number for the curve of an ECDSA key.
+int CurveOf(KeyType type);
 
 // Every input is far below 2 GiB.
 inline int SizeOf(std::string_view bytes) { return static_cast<int>(bytes.size()); }

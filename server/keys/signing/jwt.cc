@@ -7,21 +7,14 @@
 #include "base/errors.h"
 #include "base/label.h"
 #include "base/text.h"
+#include "crypto/algorithms/sha2.h"
+#include "keys/signing/purposes.h"
 #include "keys/signing/signatures.h"
 
 namespace curvet {
 namespace {
 
 using nlohmann::json;
-
-struct SigningJwts {
-  using Scheme = SignatureScheme;
-  static constexpr std::string_view kName = "JWTs";
-  static const Scheme* Of(const Algorithm& algorithm) {
-    const Scheme* scheme = algorithm.signature_scheme();
-    return scheme == nullptr || scheme->jws_name().empty() ? nullptr : scheme;
-  }
-};
 
 // The end of the year 9999, which some give for "never". As milliseconds it is in 1978.
 constexpr double kLatestTime = 253'402'300'800;
@@ -67,6 +60,20 @@ absl::Status CheckClaims(std::string_view claims, const Limits& limits) {
   return problem;
 }
 
+// The options that make a signature of that `alg`.
+absl::StatusOr<SignatureInput> OptionsFor(const SignatureScheme& scheme, std::string_view alg) {
+  SignatureInput options{.bytes = {}, .format = SignatureFormat::kJws};
+  if (!scheme.ChoosesPadding()) {
+    if (alg == scheme.jws_name()) return options;
+    return InvalidField("alg", "must be " + std::string(scheme.jws_name()) + " for this key");
+  }
+  const std::string_view family = alg.substr(0, 2);
+  options.padding = family == "PS" ? RsaPadding::kPss : RsaPadding::kPkcs1;
+  options.hash_size = Sha2SizeNamed(std::string("sha").append(alg.substr(family.size())));
+  if ((family == "PS" || family == "RS") && IsSha2Size(options.hash_size)) return options;
+  return InvalidField("alg", "must be RS256, RS384, RS512, PS256, PS384 or PS512 for this key");
+}
+
 }  // namespace
 
 absl::StatusOr<Signature> Signatures::SignJwt(const Caller& caller, const JwtOrder& order) {
@@ -75,15 +82,17 @@ absl::StatusOr<Signature> Signatures::SignJwt(const Caller& caller, const JwtOrd
   RETURN_IF_ERROR(CheckLabel("type", order.type, limits_.name_bytes));
   RETURN_IF_ERROR(CheckClaims(order.claims, limits_));
 
+  const std::string_view alg = order.alg.empty() ? key.scheme().jws_name() : order.alg;
+  ASSIGN_OR_RETURN(SignatureInput input, OptionsFor(key.scheme(), alg));
   const uint32_t version = key.version->number();
   const std::string usual_id = std::string(order.key) + ":" + std::to_string(version);
-  const nlohmann::ordered_json header = {{"alg", key.scheme().jws_name()},
+  const nlohmann::ordered_json header = {{"alg", alg},
                                          {"typ", order.type.empty() ? "JWT" : order.type},
                                          {"kid", order.key_id.empty() ? usual_id : order.key_id}};
   const std::string signed_part = Base64Url(header.dump()) + "." + Base64Url(order.claims);
+  input.bytes = signed_part;
   // By number, so that a rotation meanwhile cannot make the header name another version.
-  const KeyUse use{order.key, version,
-                   SignatureInput{.bytes = signed_part, .format = SignatureFormat::kJws}};
+  const KeyUse use{order.key, version, input};
   ASSIGN_OR_RETURN(auto signatures, Sign(caller, {&use, 1}));
   ASSIGN_OR_RETURN(const Signature signature, std::move(signatures.front()));
   return Signature{signed_part + "." + Base64Url(signature.bytes), version};

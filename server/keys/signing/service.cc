@@ -2,7 +2,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "curvet/rsa.h"
+#include "crypto/algorithms/sha2.h"
 #include "curvet/v1/signing.pb.h"
 #include "keys/services.h"
 #include "keys/signing/signatures.h"
@@ -22,19 +22,30 @@ SignatureFormat FormatNamed(std::string_view name) {
   return name == "recoverable" ? SignatureFormat::kRecoverable : SignatureFormat::kUnknown;
 }
 
+RsaPadding PaddingNamed(std::string_view name) {
+  if (name.empty()) return RsaPadding::kDefault;
+  if (name == "pss") return RsaPadding::kPss;
+  return name == "pkcs1" ? RsaPadding::kPkcs1 : RsaPadding::kUnknown;
+}
+
 template <typename Request>
 KeyUse UseOf(const Request& request) {
   KeyUse use{request.key(), request.key_version(), std::nullopt};
   if (request.has_message()) use.input = {.bytes = request.message()};
   if (request.has_digest()) use.input = {.bytes = request.digest(), .is_digest = true};
-  if (use.input) use.input->format = FormatNamed(request.format());
+  if (!use.input) return use;
+  use.input->format = FormatNamed(request.format());
+  use.input->hash_size = Sha2SizeNamed(request.hash());
+  use.input->padding = PaddingNamed(request.padding());
+  if (request.has_salt_length()) use.input->pss_salt_size = request.salt_length();
+  if (request.has_taproot_merkle_root()) use.input->merkle_root = request.taproot_merkle_root();
   return use;
 }
 
 SignatureClaim ClaimOf(const v1::VerifyRequest& request) {
   KeyUse use = UseOf(request);
   if (use.input) use.input->allow_high_s = request.allow_high_s();
-  if (use.input && request.any_salt_length()) use.input->pss_salt_size = CURVET_RSA_ANY_SALT;
+  if (use.input && request.any_salt_length()) use.input->pss_salt_size = kAnySalt;
   return {use, request.signature(), request.algorithm(), request.public_key()};
 }
 
@@ -110,8 +121,8 @@ class SigningService {
 
   absl::StatusOr<v1::SignJwtResponse> SignJwt(const Caller& caller,
                                               const v1::SignJwtRequest& request) {
-    const JwtOrder order{request.key(), request.key_version(), request.claims(), request.key_id(),
-                         request.type()};
+    const JwtOrder order{request.key(),    request.key_version(), request.claims(),
+                         request.key_id(), request.type(),        request.alg()};
     ASSIGN_OR_RETURN(Signature jwt, signatures_.SignJwt(caller, order));
     v1::SignJwtResponse response;
     response.set_jwt(std::move(jwt.bytes));

@@ -6,17 +6,11 @@
 #include "base/turn.h"
 #include "crypto/algorithms/bls.h"
 #include "crypto/algorithms/key_files.h"
-#include "curvet/rsa.h"
+#include "crypto/algorithms/taproot.h"
+#include "keys/signing/purposes.h"
 
 namespace curvet {
 namespace {
-
-// Verifying too. A version keeps its signer and its verifier ready.
-struct Signing {
-  using Scheme = SignatureScheme;
-  static constexpr std::string_view kName = "signatures";
-  static const Scheme* Of(const Algorithm& algorithm) { return algorithm.signature_scheme(); }
-};
 
 struct ProvingPossession {
   using Scheme = BlsScheme;
@@ -36,32 +30,34 @@ std::vector<absl::StatusOr<std::string>> SignAll(const CachedVersion& version,
 }
 
 absl::StatusOr<FoundKey> RefuseIfOnlyPublished(absl::StatusOr<FoundKey> found) {
-  if (!found.ok() || found->version->number() <= found->key->stored.current_version) return found;
-  return Error(absl::StatusCode::kFailedPrecondition, "KEY_VERSION_NOT_ACTIVE",
-               "that version is only published; it signs after the next rotation", "key_version");
+  if (found.ok()) RETURN_IF_ERROR(found->CheckActive());
+  return found;
 }
 
-// The enabled version to try after `tried`, or null: the current one is first, then the others from
-// the newest.
-const CachedVersion* NextVersion(const FoundKey& tried) {
-  const CachedKey& key = *tried.key;
-  const int64_t current = key.stored.current_version;
-  const uint32_t number = tried.version->number();
-  for (size_t place = number == current ? key.versions.size() : key.Place(number); place-- > 0;) {
-    const CachedVersion* version = key.versions[place].get();
-    if (version->number() != current && version->enabled()) return version;
+bool UsesPss(const SignatureScheme& scheme, const SignatureInput& input) {
+  return scheme.HasPadding(RsaPadding::kPss) && input.padding != RsaPadding::kPkcs1;
+}
+
+absl::Status CheckOptions(const Algorithm& algorithm, const SignatureInput& input) {
+  const SignatureScheme& scheme = *algorithm.signature_scheme();
+  const auto lacks = [&](std::string_view field, const char* others) {
+    return InvalidField(field,
+                        "is not one that " + std::string(algorithm.name()) + " takes; " + others);
+  };
+  if (!scheme.HasFormat(input.format)) {
+    return InvalidField("format",
+                        "must be empty, or for ECDSA der, compact or (on secp256k1) recoverable");
   }
-  return nullptr;
-}
-
-// Each round tries one more version of a key.
-absl::Status BeforeRound(uint32_t round, uint32_t max_versions) {
-  constexpr uint32_t kBriefRounds = 3;
-  if (round < max_versions) return round < kBriefRounds ? absl::OkStatus() : BeforeLongWork();
-  return Error(absl::StatusCode::kFailedPrecondition, "TOO_MANY_VERSIONS",
-               "the signature is not by the key's newest " + std::to_string(max_versions) +
-                   " versions (limits.verify_versions), and it has older ones; give key_version",
-               "key_version");
+  if (input.hash_size != 0 && !scheme.HasHash(input.hash_size)) {
+    return lacks("hash", "rsa-2048 and the like, P-256 and P-384 take sha256, sha384 or sha512");
+  }
+  if (input.padding != RsaPadding::kDefault && !scheme.HasPadding(input.padding)) {
+    return lacks("padding", "rsa-2048 and the like take pss or pkcs1");
+  }
+  if (input.pss_salt_size.value_or(kAnySalt) != kAnySalt && !UsesPss(scheme, input)) {
+    return InvalidField("salt_length", "is only for RSA-PSS");
+  }
+  return input.merkle_root ? CheckMerkleRoot(algorithm, *input.merkle_root) : absl::OkStatus();
 }
 
 // Empty unless the signature is right but for a form that the caller may allow. OpenSSL and Vault
@@ -69,10 +65,10 @@ absl::Status BeforeRound(uint32_t round, uint32_t max_versions) {
 std::string OptionThatAccepts(const SignatureScheme& scheme, const SignedInput& item,
                               Verdict verdict) {
   if (verdict == Verdict::kHighS) return "the signature is right but has high S; see allow_high_s";
-  const bool is_pss = scheme.jws_name().starts_with("PS");
+  const bool is_pss = UsesPss(scheme, item.input);
   if (verdict != Verdict::kMismatch || !is_pss || item.input.pss_salt_size) return "";
   SignatureInput any_salt = item.input;
-  any_salt.pss_salt_size = CURVET_RSA_ANY_SALT;
+  any_salt.pss_salt_size = kAnySalt;
   if (item.verifier->Verify(any_salt, item.signature) != Verdict::kValid) return "";
   return "the signature is right but its salt is not as long as the digest; see any_salt_length";
 }
@@ -84,18 +80,23 @@ absl::Status Signatures::CheckInput(const Algorithm& algorithm,
   if (algorithm.signature_scheme() == nullptr) return WrongPurpose(algorithm, Signing::kName);
   const SignatureScheme& scheme = *algorithm.signature_scheme();
   if (!input) return MissingInput();
-  if (!scheme.HasFormat(input->format)) {
-    return InvalidField("format",
-                        "must be empty, or for ECDSA der, compact or (on secp256k1) recoverable");
-  }
+  RETURN_IF_ERROR(CheckOptions(algorithm, *input));
   if (!input->is_digest) {
-    return CheckLimit("message", input->bytes.size(), "message_bytes", limits_.message_bytes);
+    const absl::Status size =
+        CheckLimit("message", input->bytes.size(), "message_bytes", limits_.message_bytes);
+    if (size.ok()) return absl::OkStatus();
+    return Error(size.code(), ReasonOf(size),
+                 std::string(size.message()) +
+                     "; the RSA and ECDSA algorithms and curve9767-schnorr take a digest, and so "
+                     "a message of any size",
+                 "message");
   }
-  if (scheme.digest_size() == 0) {
+  const size_t digest_size = scheme.DigestSizeFor(*input);
+  if (digest_size == 0) {
     return InvalidField("digest", "is not taken by this algorithm; send the message");
   }
-  if (input->bytes.size() != scheme.digest_size()) {
-    return InvalidField("digest", "must have " + std::to_string(scheme.digest_size()) + " bytes");
+  if (input->bytes.size() != digest_size) {
+    return InvalidField("digest", "must have " + std::to_string(digest_size) + " bytes");
   }
   return absl::OkStatus();
 }
@@ -190,7 +191,7 @@ std::vector<absl::StatusOr<Verification>> Signatures::Verify(
   // Each round is one batch. What fails under one version of a key is in the next with another.
   for (auto& [scheme, attempts] : by_scheme) {
     for (uint32_t round = 0; !attempts.empty(); round++) {
-      if (const absl::Status status = BeforeRound(round, max_versions_); !status.ok()) {
+      if (const absl::Status status = BeforeTryingVersion(round, max_versions_); !status.ok()) {
         for (const Attempt& attempt : attempts) results[attempt.claim] = status;
         break;
       }
@@ -219,7 +220,7 @@ std::vector<absl::StatusOr<Verification>> Signatures::Verify(
           results[claim]->detail = WhyPublicKeyIsInvalid(*given_for, claims[claim].public_key);
         }
         if (!stored.key || claims[claim].use.key_version != 0) continue;
-        stored.version = NextVersion(stored);
+        stored.version = stored.NextVersion();
         if (stored.version == nullptr || results[claim]->verdict != Verdict::kMismatch) continue;
         verifier = keys_.VerifierFor(stored);
         retries.push_back(std::move(attempts[i]));
@@ -250,7 +251,7 @@ absl::StatusOr<std::vector<MixUp>> Signatures::Explain(const Caller& caller,
   for (int i = 0; i < kVersionsToTry && found.version != nullptr && mix_ups.empty(); i++) {
     mix_ups =
         FindMixUps(*found.key->algorithm, found.version->public_key(), *use.input, claim.signature);
-    found.version = use.key_version == 0 ? NextVersion(found) : nullptr;
+    found.version = use.key_version == 0 ? found.NextVersion() : nullptr;
   }
   return mix_ups;
 }

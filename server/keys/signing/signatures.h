@@ -46,6 +46,7 @@ struct JwtOrder {
   std::string_view claims;
   std::string_view key_id;  // empty: the key's name and version
   std::string_view type;    // empty: "JWT"
+  std::string_view alg{};   // empty: the key's own
 };
 
 struct Verification {

@@ -43,7 +43,7 @@ async function cpuPerCall(server, count, isRight) {
   const started = cpuTime(server);
   let next = 0;
   const caller = async () => {
-    while (next < count) if (!(await isRight(next++))) throw new Error("a wrong signature");
+    while (next < count) if (!(await isRight(next++))) throw new Error("a wrong result");
   };
   await Promise.all(Array.from({ length: IN_FLIGHT }, caller));
   return (cpuTime(server) - started) / count;
@@ -73,6 +73,31 @@ const rows = {
       const expected = (await checkedSignatures(server)).join();
       const isRight = async () => (await server.signBatch(messages)).join() === expected;
       return (await cpuPerCall(server, 300, isRight)) / BATCH;
+    },
+  },
+  "service/vault/sign_cpu": {
+    unit: "ns",
+    load: `the same request, ${IN_FLIGHT} in flight`,
+    async measure(server) {
+      const expected = await checkedSignatures(server);
+      const isRight = async (i) =>
+        (await server.transit.sign({ input: messages[i % BATCH] })).signature === `vault:v1:${expected[i % BATCH]}`;
+      return cpuPerCall(server, 12_000, isRight);
+    },
+  },
+  "service/vault/encrypt_cpu": {
+    unit: "ns",
+    load: `1 KiB, ${IN_FLIGHT} in flight`,
+    async measure(server) {
+      const plaintexts = messages.map(() => randomBytes(1024).toString("base64"));
+      const last = [];
+      const time = await cpuPerCall(server, 12_000, async (i) => {
+        const { ciphertext } = await server.transit.encrypt(plaintexts[i % BATCH]);
+        return (last[i % BATCH] = { ciphertext });
+      });
+      const { data } = await server.admin("POST transit/decrypt/bench-aes", { batch_input: last });
+      if (data.batch_results.some(({ plaintext }, i) => plaintext !== plaintexts[i])) throw new Error("a wrong ciphertext");
+      return time;
     },
   },
 };

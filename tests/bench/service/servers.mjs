@@ -1,11 +1,10 @@
-// curvetd and Vault behind one interface: an Ed25519 key, and a token that may only sign with it.
-import { spawn, spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { once } from "node:events";
+// curvetd and Vault behind one interface: an Ed25519 key, an AES key, and a token that may only sign
+// and encrypt with them.
+import { spawnSync } from "node:child_process";
 import { Agent, request as httpRequest } from "node:http";
 import { join } from "node:path";
-import { root, scratchDir, startServer } from "../../e2e/support/server.mjs";
-import { eventually, freePort } from "../../e2e/support/wire.mjs";
+import { root, startServer } from "../../e2e/support/server.mjs";
+import { startDevVault, VAULT_API, vaultApi } from "../../e2e/support/vault.mjs";
 
 const agent = new Agent({ keepAlive: true });
 
@@ -27,16 +26,19 @@ function call(url, token, body) {
 }
 
 export async function startCurvet() {
-  const server = await startServer();
+  const server = await startServer({ flags: VAULT_API });
   const rpc = (method, token, body) => call(`${server.url}/curvet.v1.${method}`, token, body);
   const key = "bench";
   const created = await rpc("KeyService/CreateKey", server.adminToken, { name: key, algorithm: "ed25519" });
-  const scope = { actions: ["keys.sign"], keyPrefixes: [key] };
+  await rpc("KeyService/CreateKey", server.adminToken, { name: "bench-aes", algorithm: "aes256-gcm" });
+  const scope = { actions: ["keys.sign", "keys.encrypt"], keyPrefixes: [key] };
   const { secret } = await rpc("AdminService/CreateToken", server.adminToken, scope);
   return {
     pid: server.pid,
     publicKey: created.key.publicKey,
     stop: server.stop,
+    transit: transit(server.url, secret),
+    admin: vaultApi(server.url, server.adminToken),
     sign: async (message) => (await rpc("SigningService/Sign", secret, { key, message })).signature,
     async signBatch(messages) {
       const requests = messages.map((message) => ({ key, message }));
@@ -55,36 +57,29 @@ export function findVault() {
   return undefined;
 }
 
-/** In dev mode: its storage is memory, and it has no audit device. */
-export async function startVault(path) {
-  const address = `127.0.0.1:${await freePort()}`;
-  const rootToken = randomUUID();
-  const child = spawn(path, ["server", "-dev", "-dev-no-store-token", `-dev-listen-address=${address}`], {
-    env: { PATH: process.env.PATH, HOME: scratchDir(), VAULT_DEV_ROOT_TOKEN_ID: rootToken },
-  });
-  process.on("exit", () => child.kill("SIGKILL"));
-  const closed = once(child, "close");
-  let log = "";
-  for (const output of [child.stdout, child.stderr]) output.on("data", (chunk) => (log += chunk));
-  await eventually(() => {
-    if (child.exitCode !== null) throw new Error(`Vault exited: ${log}`);
-    return log.includes("Root Token:");
-  });
+/** The two calls of Vault's API that either server answers, with a token that may make no other. */
+function transit(url, token) {
+  const api = async (route, body) => (await call(`${url}/v1/transit/${route}`, token, body)).data;
+  return { sign: (body) => api("sign/bench", body), encrypt: (plaintext) => api("encrypt/bench-aes", { plaintext }) };
+}
 
-  const api = (route, token, body) => call(`http://${address}/v1/${route}`, token, body);
-  await api("sys/mounts/transit", rootToken, { type: "transit" });
-  await api("transit/keys/bench", rootToken, { type: "ed25519" });
-  const policy = 'path "transit/sign/bench" { capabilities = ["update"] }';
-  await api("sys/policies/acl/signer", rootToken, { policy });
-  const { auth } = await api("auth/token/create", rootToken, { policies: ["signer"] });
-  const sign = async (body) => (await api("transit/sign/bench", auth.client_token, body)).data;
+export async function startVault(path) {
+  const { api, url, token, pid, stop } = await startDevVault(path);
+  await api("POST transit/keys/bench", { type: "ed25519" });
+  await api("POST transit/keys/bench-aes");
+  const policy = ["sign/bench", "encrypt/bench-aes"].map((route) => `path "transit/${route}" { capabilities = ["update"] }`);
+  await api("POST sys/policies/acl/signer", { policy: policy.join("\n") });
+  const { auth } = await api("POST auth/token/create", { policies: ["signer"] });
+  const scoped = transit(url, auth.client_token);
   const bare = ({ signature }) => signature.replace("vault:v1:", "");
   return {
-    pid: child.pid,
-    publicKey: (await api("transit/keys/bench", rootToken)).data.keys[1].public_key,
-    stop: () => child.kill() && closed,
-    sign: async (input) => bare(await sign({ input })),
+    pid,
+    publicKey: (await api("GET transit/keys/bench")).data.keys[1].public_key,
+    stop,
+    transit: scoped,
+    admin: vaultApi(url, token),
+    sign: async (input) => bare(await scoped.sign({ input })),
     signBatch: async (inputs) =>
-      (await sign({ batch_input: inputs.map((input) => ({ input })) })).batch_results.map(bare),
+      (await scoped.sign({ batch_input: inputs.map((input) => ({ input })) })).batch_results.map(bare),
   };
 }

@@ -38,7 +38,7 @@ function requestFor(type, keyField) {
     if (fieldType === "string" && name === keyField) {
       add("team/absent");
       namesKey = true;
-    } else if (fieldType === "bytes" && ["message", "peer_public_key"].includes(name)) {
+    } else if (fieldType === "bytes" && ["message", "peer_public_key", "plaintext"].includes(name)) {
       add("AAAA", Buffer.alloc(3));
     } else if (fieldType.endsWith("Request")) {
       const item = requestFor(fieldType, keyField);

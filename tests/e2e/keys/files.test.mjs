@@ -418,7 +418,7 @@ test("an exported BLS keystore opens by EIP-2335, and a changed one is refused",
 
 test("what is ambiguous or damaged gets its cause, and nothing is stored", async () => {
   const other = crypto.generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" });
-  const p384 = crypto.generateKeyPairSync("ec", { namedCurve: "P-384" }).privateKey.export({ format: "pem", type: "pkcs8" });
+  const p521 = crypto.generateKeyPairSync("ec", { namedCurve: "P-521" }).privateKey.export({ format: "pem", type: "pkcs8" });
   const rsa = jwkOf(RSA);
   for (const [algorithm, file, cause] of [
     [P256, pemOf(P256) + pemOf(RSA), /two or more private keys/],
@@ -430,7 +430,7 @@ test("what is ambiguous or damaged gets its cause, and nothing is stored", async
     ["ed25519", pemOf("x25519"), /is an X25519 key/],
     ["curve9767-schnorr", pemOf("ed25519"), /is an Ed25519 key/],
     ["rsa-pss-3072-sha256", pemOf(RSA), /2048 bits, but .* needs 3072/],
-    [P256, p384, /not served/],
+    [P256, p521, /not served/],
     [P256, JSON.stringify({ ...jwkOf(P256), d: other.d }), /does not match/],
     [RSA, JSON.stringify({ ...rsa, dp: rsa.dq }), /do not belong together/],
     [RSA, JSON.stringify({ ...rsa, d: rsa.dq }), /do not belong together/],

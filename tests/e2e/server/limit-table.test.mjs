@@ -39,6 +39,7 @@ const ed = await create("ed25519", { exportable: true });
 const bls = await create(BLS, { exportable: true });
 const oprf = await create("ristretto255-poprf");
 const x25519 = await create("x25519");
+const [aes, hmac] = [await create("aes256-gcm"), await create("hmac-sha256")];
 const exported = async (method, request) => {
   const { privateKey, publicKey } = await succeeds(call(`KeyService/${method}`, request));
   return String(bytesOf(privateKey ?? publicKey));
@@ -85,6 +86,9 @@ const LIMITS = [
   ["a message to sign", 4 * MiB, "message_bytes", (n) => call("SigningService/Sign", { key: ed.name, message: zeros(n) })],
   ["a message to verify", 4 * MiB, "message_bytes", (n) => call("SigningService/Verify", { ...edClaim, message: zeros(n) })],
   ["a message to explain", 4 * MiB, "message_bytes", (n) => call("SigningService/Explain", { request: { key: ed.name, signature: base64(edClaim.signature), message: base64(zeros(n)) } })],
+  ["a plaintext", 4 * MiB, "message_bytes", (n) => call("EncryptionService/Encrypt", { key: aes.name, plaintext: zeros(n) })],
+  ["associated data", 4 * MiB, "message_bytes", (n) => call("EncryptionService/Encrypt", { key: aes.name, plaintext: "", associatedData: zeros(n) })],
+  ["a message for a MAC", 4 * MiB, "message_bytes", (n) => call("MacService/ComputeMac", { key: hmac.name, message: zeros(n) })],
   ["a message to hash", 4 * MiB, "message_bytes", (n) => hash({ message: zeros(n) })],
   ["an aggregate's message", 4 * MiB, "message_bytes", (n) => call("BlsService/AggregateVerify", { ...blsClaim, messages: [base64(zeros(n))] })],
   ["an aggregate's one message", 4 * MiB, "message_bytes", (n) => call("BlsService/FastAggregateVerify", { ...blsClaim, message: zeros(n) })],
@@ -94,6 +98,7 @@ const LIMITS = [
 
   ["a batch of signatures", 4096, "batch_items", (n) => call("SigningService/BatchSign", { requests: many(n, { key: ed.name, message: "" }) })],
   ["a batch of verdicts", 4096, "batch_items", (n) => call("SigningService/BatchVerify", { requests: many(n, {}) })],
+  ["a batch of plaintexts", 4096, "batch_items", (n) => call("EncryptionService/BatchEncrypt", { requests: many(n, { key: aes.name, plaintext: "" }) })],
   ["a batch of hashes", 4096, "batch_items", (n) => call("CurveService/BatchHashToCurve", { requests: many(n, {}) })],
   ["a batch of reports", 4096, "batch_items", (n) => call("DeviceService/VerifyReports", { reports: many(n, "") })],
   ["a batch of users", 4096, "batch_items", (n) => importUsers({ users: many(n, {}) })],
@@ -124,6 +129,7 @@ const LIMITS = [
   ["a device's ID", 64, "1 to 64 bytes", (n) => call("DeviceService/CreatePairingCode", { id: text(n) })],
 
   ["an imported key", 64 * KiB, "imported_key_bytes", (n) => tryImport("ed25519", text(64).padEnd(n))],
+  ["a certificate chain", 64 * KiB, "imported_key_bytes", (n) => call("KeyService/SetCertificateChain", { name: ed.name, certificateChain: zeros(n) }), { then: "INVALID_CERTIFICATE" }],
   ["a public key file", 64 * KiB, "imported_key_bytes", (n) => call("SigningService/Verify", { ...edClaim, message, publicKey: Buffer.from(publicPem.padEnd(n)) })],
   ["a peer's key file", 64 * KiB, "imported_key_bytes", (n) => call("AgreementService/DeriveSharedSecret", { key: x25519.name, peerPublicKey: Buffer.from(peerPem.padEnd(n)) })],
   ["PBKDF2", 10_000_000, "pbkdf2_rounds", (c) => importWithKdf("pbkdf2", { c }), { then: "WRONG_PASSPHRASE", slow: true }],
@@ -182,6 +188,7 @@ test("the limits that tests scale down have their stated defaults", async () => 
     "oprf-evaluations": 100_000,
     "key-recovery-period": "604800s",
     "cached-keys": 100_000,
+    "key-encryptions": 2 ** 30,
   })) {
     assert.match(help, new RegExp(`--limits-${name} .*\\n.*\\[${value}\\]`));
   }

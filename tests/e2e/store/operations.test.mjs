@@ -63,7 +63,7 @@ test("a restore holds what was revoked after the backup, until the rest is confi
   await cli.fails("held confirm keys", "", /either IDs, or --all/);
   await cli.fails("held confirm keys --all --except stolne", "", /stolne is not held/);
   await cli.fails("held confirm keys stolen absent", "", /"absent" names nothing/);
-  assert.equal(await cli.output("held confirm keys --all --except stolen"), "confirmed 3");
+  assert.equal(await cli.output("held confirm keys --all --except stolen"), "confirmed 7");
   assert.equal(await cli.output(`held confirm tokens ${kept.tokenId}`), "confirmed 1");
   assert.equal(await cli.output("held confirm devices kept kept"), "confirmed 1");
   assert.equal(await cli.output("held confirm browsers --all"), "confirmed 4");

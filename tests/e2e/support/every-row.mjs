@@ -1,7 +1,9 @@
 // Fills every table through the API, and later uses what it made.
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { logIn, QUICK_SIGNUP, signUp, startLogin, succeeds } from "./calls.mjs";
+import { selfSigned } from "./certificate.mjs";
 import { newPath, startFleet } from "./devices.mjs";
 import { cliFor, fileWith } from "./run.mjs";
 import { base64 } from "./server.mjs";
@@ -28,6 +30,15 @@ export async function populate(fleet, name) {
   await call("KeyService/CreateKey", { name, algorithm: "ed25519", requestId: name });
   await call("KeyService/RotateKey", { name });
   await call("KeyService/CreateKey", { name: `${name}-prf`, algorithm: "ristretto255-oprf" });
+  await call("KeyService/SetJwks", { name, enabled: true });
+  // A key with a second one for HMAC, and one with a certificate.
+  const versions = [{ version: 3, privateKey: base64(randomBytes(32)), macKey: base64(randomBytes(32)) }];
+  await call("KeyService/ImportKeyVersions", { name: `${name}-aes`, algorithm: "aes256-gcm", versions });
+  const { ciphertext } = await call("EncryptionService/Encrypt", { key: `${name}-aes`, plaintext: base64(name) });
+  const { mac } = await call("MacService/ComputeMac", { key: `${name}-aes`, message: "" });
+  const { dir, cert } = await selfSigned();
+  await cli.output(`key import ${name}-tls ${dir}/key.pem -a ecdsa-p256-sha256`);
+  await cli.output(`key set-certificate ${name}-tls ${cert}`);
   const evaluation = { key: `${name}-prf`, inputs: [base64("an input")] };
   const { token, secret } = await call("AdminService/CreateToken", {
     actions: ["keys.sign"],
@@ -66,6 +77,7 @@ export async function populate(fleet, name) {
     token: secret,
     signature: (await succeeds(sign(server, name))).signature,
     evaluation,
+    encrypted: { ciphertext, mac, certificate: readFileSync(cert, "utf8") },
     evaluated: await call("OprfService/Evaluate", evaluation),
     session,
     unfinished,
@@ -89,6 +101,13 @@ export async function useAll(fleet, made) {
   assert.equal(signature, made.signature);
   const evaluated = await succeeds(server.call("OprfService/Evaluate", made.evaluation));
   assert.deepEqual(evaluated, made.evaluated);
+  if (made.encrypted) {
+    const [key, { ciphertext, mac, certificate }] = [`${made.name}-aes`, made.encrypted];
+    assert.equal((await succeeds(server.call("EncryptionService/Decrypt", { key, ciphertext }))).plaintext, base64(made.name));
+    assert.equal((await succeeds(server.call("MacService/ComputeMac", { key, message: "" }))).mac, mac);
+    assert.equal((await succeeds(server.call("KeyService/GetKey", { name: `${made.name}-tls` }))).key.certificateChain, certificate);
+    assert.equal((await fetch(`${server.url}/jwks/${made.name}`)).status, 200);
+  }
   const { session } = await logIn(server, made.name, PASSWORD);
   await fleet.verify(session.token, "curvet");
   await fleet.verify(await pinLogIn(fleet, made), "curvet");

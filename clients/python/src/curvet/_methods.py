@@ -8,7 +8,17 @@ from google.protobuf import descriptor_pool
 from google.protobuf.message import Message
 
 # Besides reads, the actions that change nothing. clients/go/retry.go has the same list.
-_PURE_ACTIONS = ("keys.sign", "keys.verify", "keys.agree", "curves.", "sessions.introspect")
+_PURE_ACTIONS = (
+    "keys.sign",
+    "keys.verify",
+    "keys.agree",
+    "keys.encrypt",
+    "keys.decrypt",
+    "keys.rewrap",
+    "keys.mac",
+    "curves.",
+    "sessions.introspect",
+)
 
 
 @dataclass(frozen=True)
