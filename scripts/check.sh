@@ -1,21 +1,26 @@
 # shellcheck shell=bash
 # The suites of ./run test and the checks of ./run lint.
 
-SUITES="unit compatibility limb32 aarch64 constant-time proof e2e postgres sdks packages deploy fuzz"
-SUITES+=" sanitizers"
+SUITES="unit compatibility limb32 aarch64 constant-time proof e2e postgres tools sdks packages"
+SUITES+=" deploy fuzz sanitizers"
 
 # Each test is in one of two tiers. The quick one is a part of unit, e2e and sdks, and needs only
 # what apt, npm and PyPI give on Debian 12. TIER is quick, rest, or all for both.
 TIER=all
 
-# run_tests [all | rest | SUITE... | portability [PART...]]
+# run_tests [all | rest [--without SUITE...] | SUITE... | portability [PART...]]
 run_tests() {
+  local suites
   case $* in
     "") TIER=quick && set -- unit e2e sdks ;;
     all | rest) TIER=$1 && set -- ;;
+    "rest --without "*)
+      mapfile -t suites < <(xargs -n 1 <<<"$SUITES" | grep -vxF "$(printf '%s\n' "${@:3}")")
+      TIER=rest && set -- "${suites[@]}"
+      ;;
   esac
   mkdir -p build
-  local -x CURVET_SKIPS=$PWD/build/skips.txt # tests/support/{main.cc,skips.mjs} add to it.
+  local -x CURVET_SKIPS=$PWD/build/skips.$$ # tests/support/{main.cc,skips.mjs} add to it.
   : >"$CURVET_SKIPS"
   if [[ ${1:-} == portability ]]; then
     test_portability "${@:2}"
@@ -25,6 +30,7 @@ run_tests() {
   [[ $TIER != quick ]] || say "That was the quick tier. './run test rest' runs the other tests."
   say "No test failed. Skipped: $(wc -l <"$CURVET_SKIPS")"
   sort "$CURVET_SKIPS" | uniq -c | sort -rn >&2
+  rm "$CURVET_SKIPS"
 }
 
 # sample COUNT "NAME..." prints that many of the names, and counts the others as skipped. The commit
@@ -73,7 +79,7 @@ run_e2e() {
   local style=tap
   [[ ! -t 1 ]] || style=spec
   install_web_tools
-  install_packages bsdutils curl faketime openssh-client openssl
+  install_packages bsdutils curl faketime git openssh-client openssl
   [[ $TIER == quick ]] || command -v grpcurl >/dev/null || install_from_conda grpcurl grpcurl
   CURVET_BIN=$PWD/$1 node --require ./tests/support/node18.cjs --test --test-concurrency=2 \
     --test-reporter={$style,./tests/support/skips.mjs} --test-reporter-destination={stdout,stderr} \
@@ -133,6 +139,17 @@ test_postgres() {
     run_declared build/bin postgres
   )
   run_declared build/bin own-cluster
+}
+
+test_tools() {
+  build_service
+  install_packages libengine-pkcs11-openssl opensc
+  command -v jarsigner >/dev/null || install_packages default-jdk-headless
+  install_from_conda vault vault
+  install_from_conda "cosign sops" cosign go-sops
+  install_python_tools
+  say "Running the docs' recipes with stock programs"
+  run_e2e build/bin tests/tools/*.test.mjs
 }
 
 test_sanitizers() {

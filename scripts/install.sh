@@ -24,8 +24,9 @@ install_packages() {
     "system's equivalents of these, then run again with CURVET_SKIP_INSTALL=1: ${missing[*]}"
   ((EUID == 0)) || command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
   say "Installing ${missing[*]}"
-  as_root apt-get update -qq >&2
-  as_root env DEBIAN_FRONTEND=noninteractive \
+  # The lock makes a second ./run wait, where apt would fail.
+  as_root flock run apt-get update -qq >&2
+  as_root flock run env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 

@@ -1,8 +1,8 @@
 """Runs clang-tidy over the sources of the given build trees, each file once.
 
-Nearly all of its time on a C++ file goes to library headers, so files with the same flags are read
-together. A file is checked again only when its object file is newer than its last clean result,
-so the trees must be built first.
+Nearly all of its time on a C++ file goes to library headers, so the server's files are read
+together, and so are others with the same flags. A file is checked again only when its object
+file is newer than its last clean result, so the trees must be built first.
 """
 
 import json
@@ -32,6 +32,12 @@ class Unit:
     @property
     def stamp(self) -> Path:
         return self.object_file.with_suffix(f".{self.source.parent.name}.{self.source.stem}.tidy")
+
+    @property
+    def batch(self) -> object:
+        if self.source.suffix != ".cc":
+            return self.source
+        return "server" if self.source.is_relative_to(ROOT / "server") else tuple(self.flags)
 
     def is_known_clean(self) -> bool:
         inputs = (self.object_file, ROOT / ".clang-tidy")
@@ -66,7 +72,8 @@ def units_of(tree: Path) -> list[Unit]:
 
 def arguments(group: list[Unit]) -> list[str]:
     """The compiler flags that read all but the last file of the group ahead of it."""
-    return [*group[-1].flags, *(f"-include{unit.source}" for unit in group[:-1])]
+    flags = dict.fromkeys(flag for unit in group for flag in unit.flags)
+    return [*flags, *(f"-include{unit.source}" for unit in group[:-1])]
 
 
 def compatible_groups(units: list[Unit]) -> list[list[Unit]]:
@@ -104,8 +111,7 @@ def main(trees: list[str]) -> int:
     batches: dict[object, list[Unit]] = {}
     for unit in units.values():
         if not unit.is_known_clean():
-            key = tuple(unit.flags) if unit.source.suffix == ".cc" else unit.source
-            batches.setdefault(key, []).append(unit)
+            batches.setdefault(unit.batch, []).append(unit)
     with ThreadPoolExecutor(int(os.environ.get("CURVET_JOBS", os.cpu_count() or 1))) as pool:
         groups = [g for found in pool.map(compatible_groups, batches.values()) for g in found]
         groups.sort(key=len, reverse=True)
