@@ -1,7 +1,7 @@
 import builds from "wasm:login";
 import { KnownClients } from "./known-clients.js";
 import { PasswordClient } from "./password.js";
-import { Rpc } from "./rpc.js";
+import { Rpc, type ServerOptions } from "./rpc.js";
 import { SessionClient } from "./sessions.js";
 import type { TokenStorage } from "./storage.js";
 import { type LoadOptions, load } from "./wasm/load.js";
@@ -28,11 +28,7 @@ export type {
 } from "./sessions.js";
 export type { LoadOptions, PasswordClient, SessionClient, TokenStorage };
 
-export interface ConnectOptions extends LoadOptions {
-  /** The address of curvetd's HTTP port. In a page it may be relative. */
-  url: string | URL;
-  /** Stands in for the global `fetch`. */
-  fetch?: typeof fetch;
+export interface ConnectOptions extends LoadOptions, ServerOptions {
   /** Keeps known-client tokens. By default `localStorage`, or memory where there is none. */
   storage?: TokenStorage;
 }
@@ -49,7 +45,7 @@ export class Curvet {
 
   /** Loads the WebAssembly for password login. It sends nothing to the server. */
   static async connect(options: ConnectOptions): Promise<Curvet> {
-    const rpc = new Rpc(options?.url, options?.fetch);
+    const rpc = new Rpc(options);
     const core = await load(builds, "opaque_client_size", options);
     const knownClients = new KnownClients(rpc.url, options.storage);
     return new Curvet(rpc, new PasswordClient(rpc, core, knownClients));

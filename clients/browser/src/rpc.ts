@@ -99,12 +99,24 @@ function errorOf(status: number, body: Record<string, unknown>): CurvetError {
   );
 }
 
+/** How to reach a server. */
+export interface ServerOptions {
+  /** The address of curvetd's HTTP port. In a page it may be relative. */
+  url: string | URL;
+  /** Stands in for the global `fetch`. */
+  fetch?: typeof fetch;
+  /** The milliseconds that each request may take; 30,000 by default. */
+  timeout?: number;
+}
+
 export class Rpc {
   /** Absolute, with no slash at the end. */
   readonly url: string;
+  readonly timeout: number;
   readonly #fetch: typeof fetch | undefined;
 
-  constructor(url: string | URL, fetcher?: typeof fetch) {
+  constructor(options: ServerOptions) {
+    const { url, fetch: fetcher, timeout = 30_000 } = options ?? {};
     let parsed;
     try {
       if (url) parsed = new URL(url, globalThis.location?.href);
@@ -115,6 +127,11 @@ export class Rpc {
       throw CurvetError.invalid("url", "must be the server's address, starting with https://");
     }
     this.url = parsed.origin + parsed.pathname.replace(/\/+$/, "");
+    // A timer takes no more.
+    if (!(typeof timeout === "number" && timeout > 0 && timeout < 2 ** 31)) {
+      throw CurvetError.invalid("timeout", "must be a positive number of milliseconds, below 2^31");
+    }
+    this.timeout = timeout;
     this.#fetch = fetcher;
   }
 
@@ -127,6 +144,10 @@ export class Rpc {
   ): Promise<Reply> {
     // fetch would refuse the header, and that would look like a fault of the network.
     if (token && /[^ -~]/.test(token)) throw CurvetError.invalid("token", "is not a token");
+    const attempt = new AbortController();
+    const abort = () => attempt.abort();
+    const timer = setTimeout(abort, this.timeout);
+    signal?.addEventListener("abort", abort);
     let response, text;
     try {
       throwIfAborted(signal);
@@ -137,11 +158,14 @@ export class Rpc {
           ...(token && { authorization: `Bearer ${token}` }),
         },
         body: JSON.stringify(request),
-        signal,
+        signal: attempt.signal,
       });
       text = await response.text();
     } catch (cause) {
       throwIfAborted(signal);
+      if (attempt.signal.aborted) {
+        throw new CurvetError("NETWORK_ERROR", `${this.url} did not answer in time.`, { cause });
+      }
       // A browser does not tell a script which of these it was.
       throw new CurvetError(
         "NETWORK_ERROR",
@@ -149,6 +173,9 @@ export class Rpc {
           "this page's origin, and that connect-src in the Content-Security-Policy allows it.",
         { cause },
       );
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
     }
     let body: unknown;
     try {

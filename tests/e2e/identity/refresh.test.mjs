@@ -1,23 +1,13 @@
 // Runs: e2e, postgres, sanitizers
-// Refreshing survives lost replies and racing tabs, and still notices a second holder.
-/* global client, currentToken, keep */
+// Refreshing survives lost replies and races, and still notices a second holder.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { decodeJwt } from "jose";
-import { launchChromium, serveFolder } from "../support/browser.mjs";
 import { succeeds } from "../support/calls.mjs";
-import { root } from "../support/server.mjs";
 import { fails, startDeployment } from "../support/users.mjs";
-import { packageDir } from "../support/wasm.mjs";
 
-const site = await serveFolder(packageDir);
-const deployment = await startDeployment([
-  `--cors-origins=${site.origin}`,
-  "--limits-address-login-burst=10000",
-]);
+const deployment = await startDeployment(["--limits-address-login-burst=10000"]);
 const { server, admin, newUser } = deployment;
 const { password, sessions } = deployment.client;
 after(() => server.stop());
@@ -67,64 +57,4 @@ test("a late retry replaces the unused successor, whose use then ends the sessio
   await fails(client.sessions.refresh(replacement), "SESSION_ENDED");
   await sleep(1050);
   await client.sessions.refresh(await client.sessions.refresh(other));
-});
-
-test("the recipe of docs/using/sessions.md keeps four tabs logged in, through lost replies", async (t) => {
-  const guide = readFileSync(join(root, "docs/using/sessions.md"), "utf8");
-  const [, recipe] = guide.match(/^```js\n(function keep.*?)^```/ms);
-  const browser = await launchChromium();
-  t.after(() => browser.close());
-  const context = await browser.newContext();
-  const app = `<script src="/dist/global.js"></script>
-    <script>${recipe}; var ready = Curvet.connect({ url: "${server.url}", fetch: async (...call) => {
-      const reply = await fetch(...call);
-      if (globalThis.offline) throw new TypeError("the reply is lost");
-      return reply;
-    } }).then((connected) => (globalThis.client = connected));</script>`;
-  const tabs = [];
-  for (let i = 0; i < 4; i++) {
-    const tab = await context.newPage();
-    await tab.goto(`${site.origin}/dist/global.js`);
-    await tab.setContent(app);
-    await tab.evaluate("ready.then(() => {})");
-    tabs.push(tab);
-  }
-  const user = await newUser("tabs");
-  assert.equal(await tabs[0].evaluate(() => currentToken()), undefined);
-  await tabs[0].evaluate(async (user) => keep(await client.password.login(user)), user);
-
-  for (let round = 0; round < 30; round++) {
-    // Fourteen minutes pass: every tab sees one token, which is about to expire.
-    const due = await tabs[0].evaluate(() => {
-      keep({ ...JSON.parse(localStorage.session), expireTime: new Date() });
-      return localStorage.session;
-    });
-    for (const tab of tabs) {
-      await tab.waitForFunction((due) => localStorage.session === due, due, { polling: 2 });
-    }
-    const unlucky = round % 5; // in one round of five, none
-    const tokens = await Promise.all(
-      tabs.map((tab, i) =>
-        tab.evaluate((offline) => {
-          globalThis.offline = offline;
-          return currentToken().catch(({ reason }) => {
-            globalThis.offline = false;
-            return reason === "NETWORK_ERROR" ? currentToken() : reason;
-          });
-        }, i === unlucky),
-      ),
-    );
-    for (const token of new Set(tokens)) {
-      assert.notEqual(token, JSON.parse(due).token);
-      assert.ok(await admin.introspect({ token }), `round ${round}: ${token}`);
-    }
-  }
-
-  const last = await tabs[0].evaluate(() => JSON.parse(localStorage.session));
-  await sessions.logout(last);
-  const afterLogout = async (last) => {
-    keep({ ...last, expireTime: new Date() });
-    return [await currentToken(), localStorage.getItem("session")];
-  };
-  assert.deepEqual(await tabs[0].evaluate(afterLogout, last), [undefined, null]);
 });

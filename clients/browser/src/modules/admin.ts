@@ -1,18 +1,14 @@
 // What an application's backend does to users. It holds an API token, so never ship it to a page.
 import { textOf } from "../bytes.js";
 import { CurvetError } from "../error.js";
-import { type Reply, Rpc } from "../rpc.js";
+import { type Reply, Rpc, type ServerOptions } from "../rpc.js";
 import { type SessionInfo, sessionsOf } from "../sessions.js";
 
 export { CurvetError, type SessionInfo };
 
-export interface AdminOptions {
-  /** The address of curvetd's HTTP port. */
-  url: string | URL;
+export interface AdminOptions extends ServerOptions {
   /** An API token that allows the calls that you make. */
   token: string;
-  /** Stands in for the global `fetch`. */
-  fetch?: typeof fetch;
 }
 
 export interface Abortable {
@@ -93,7 +89,7 @@ export class CurvetAdmin {
   readonly #token: string;
 
   constructor(options: AdminOptions) {
-    this.#rpc = new Rpc(options?.url, options?.fetch);
+    this.#rpc = new Rpc(options);
     this.#token = textOf("token", options.token).trim();
   }
 

@@ -144,7 +144,7 @@ export class PinClient {
 
   /** Loads BLS12-381, and sends nothing. Outside a page, pass a `storage` that lasts. */
   static async connect(options: ConnectOptions): Promise<PinClient> {
-    const rpc = new Rpc(options?.url, options?.fetch);
+    const rpc = new Rpc(options);
     const { instance } = await load(builds, "pin_client_size", options);
     return new PinClient(rpc, new Core(instance), options);
   }
@@ -323,7 +323,7 @@ export class PinClient {
       throw CurvetError.invalid("issuers", "must be two");
     }
     for (const issuer of issuers ?? []) {
-      new Rpc(issuer?.url);
+      new Rpc(issuer);
       textOf("ticket", issuer.ticket);
     }
   }
@@ -394,7 +394,7 @@ export class PinClient {
     const shares = [];
     for (const { url, ticket } of issuers) {
       const request = { ...identity, credentialId: idOf(identity), ticket };
-      const rpc = new Rpc(url, this.#fetch);
+      const rpc = new Rpc({ url, fetch: this.#fetch, timeout: this.#rpc.timeout });
       const reply = await rpc.call("PinIssuerService/IssueClientShare", request, signal);
       shares.push(reply.bytes("share", TOKEN_SIZE));
     }
