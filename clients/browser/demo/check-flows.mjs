@@ -49,7 +49,7 @@ export async function checkFlows(page, otherPage, password) {
   console.log("Refreshed the token, and ended another window's session.");
 
   await open("Password");
-  await submit("change", [password, "a second password"], "Your password is changed");
+  await submit("change", [password, "a second password", "a second password"], "Your password is changed");
   const changed = await keys();
   assert.equal(changed[0], dataKey);
   assert.notEqual(changed[1], firstExportKey);
@@ -79,7 +79,7 @@ export async function checkFlows(page, otherPage, password) {
   await logOut();
   await open("Reset");
   await submit("forgot", ["lovelace"], "Here is your ticket");
-  await submit("reset", [undefined, undefined, "a third password"], "Your password is reset");
+  await submit("reset", [undefined, undefined, "a third password", "a third password"], "Your password is reset");
   await press("Disable Lovelace");
   await sees("#admin-result", "cannot log in");
   await logIn("lovelace", "a third password", "INVALID_CREDENTIALS");

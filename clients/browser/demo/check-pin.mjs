@@ -1,7 +1,7 @@
 // The demo's PIN flows. `page` has just logged in with the password.
 import { driver } from "./check-flows.mjs";
 
-export async function checkPin(page, username, password) {
+export async function checkPin(page, otherPage, username, password) {
   const { sees, press, open, submit, logIn, logOut } = driver(page);
   const openPinForm = async (button) => {
     await open("PIN");
@@ -39,9 +39,19 @@ export async function checkPin(page, username, password) {
   await press("Finish logging in");
   await sees("#claims", '"mfa"');
   await openPinForm("Accept password or PIN");
+  await press("Invite another browser");
+  await sees("#status", "enter this invitation");
+  const other = driver(otherPage);
+  await other.open("PIN");
+  await other.press("I have an invitation");
+  await other.submit("pin-join", [await page.textContent("#invitation"), "730194"], "then the PIN");
+  await other.logIn(username, password, "Working");
+  await otherPage.locator("#second-pin").fill("730194");
+  await other.press("Finish logging in");
+  await other.sees("#claims", '"mfa"');
   await press("Accept password or PIN");
   await sees("#status", "Either one");
-  await page.getByRole("button", { name: /^Revoke Browser/ }).press("Enter");
+  await page.getByRole("button", { name: /^Revoke Browser/ }).first().press("Enter");
   await sees("#status", "That browser is revoked");
-  console.log("Used the PIN as a second step, and revoked the browser.");
+  console.log("Used the PIN as a second step, invited a browser, and revoked one.");
 }

@@ -34,6 +34,7 @@ try {
   await sees("button:enabled", "Create account");
   await page.focus("#new-username");
   await type("ada", "Tab");
+  await type(PASSWORD, "Tab");
   await type(PASSWORD, "Enter");
   await sees("#status", "Your account is ready");
   console.log("Signed up.");
@@ -67,7 +68,7 @@ try {
   // The rest runs at the size of a small phone.
   await page.setViewportSize({ width: 320, height: 640 });
   await checkFlows(page, otherPage, PASSWORD);
-  await checkPin(page, "grace", "hopper");
+  await checkPin(page, otherPage, "grace", "hopper");
   const width = await page.locator("html").evaluate((html) => html.scrollWidth);
   assert.equal(width, 320, "the page must fit a phone");
   assert.equal(page.workers().length, 1, "Argon2id must run in a worker");

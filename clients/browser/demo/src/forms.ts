@@ -28,32 +28,76 @@ export function goTo(flow: string): void {
   showCurrentFlow();
 }
 
-export function showError(error: unknown): void {
-  let text = String(error);
-  if (error instanceof CurvetError) {
-    const wait = error.retryAfter ? ` Try again in ${Math.ceil(error.retryAfter / 60)} min.` : "";
-    const sentence = error.message.replace(/^./, (first) => first.toUpperCase());
-    text = `${sentence.replace(/\.$/, "")}.${wait} (${error.reason})`;
-  }
-  show(byId("status"), text, { failed: true });
+export function clearForms(): void {
+  for (const form of document.forms) form.reset();
 }
 
-/** Shows the text that `action` returns, or its error. Resolves to whether it succeeded. */
-export async function report(action: () => Promise<string>): Promise<boolean> {
-  show(byId("status"), "Working…");
+/** On a phone the line may be below the screen. */
+export function showStatus(text: string, { failed = false } = {}): void {
+  show(byId("status"), text, { failed });
+  byId("status").scrollIntoView({ block: "nearest" });
+}
+
+const OWN_WORDS: Record<string, string> = {
+  NETWORK_ERROR: "The server did not answer. Check your connection, and try again",
+  FRESH_LOGIN_REQUIRED: "This needs a login with your password, a moment ago. Log in again",
+};
+
+export function textOfError(error: unknown): string {
+  if (!(error instanceof CurvetError)) {
+    console.error(error);
+    return "Something went wrong in this page. Reload it, and try again.";
+  }
+  const wait = error.retryAfter ? ` Try again in ${Math.ceil(error.retryAfter / 60)} min.` : "";
+  const sentence = OWN_WORDS[error.reason] ?? error.message.replace(/^./, (c) => c.toUpperCase());
+  return `${sentence.replace(/\.$/, "")}.${wait} (${error.reason})`;
+}
+
+/** It gets an "ended" event when a call finds that the session may be over. */
+export const failures = new EventTarget();
+
+export function showError(error: unknown): void {
+  showStatus(textOfError(error), { failed: true });
+  if (error instanceof CurvetError && /^(SESSION_ENDED|TOKEN_[A-Z]+)$/.test(error.reason)) {
+    failures.dispatchEvent(new Event("ended"));
+  }
+}
+
+const running = new Set<AbortController>();
+
+/** For a change of user: whatever else was begun for the earlier one must show nothing now. */
+export function cancelActions(but?: AbortSignal): void {
+  for (const action of running) if (action.signal !== but) action.abort();
+}
+
+/** Runs `action`, and shows its error unless it was cancelled. Resolves to whether it succeeded. */
+export async function attempt(action: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
+  const own = new AbortController();
+  running.add(own);
   try {
-    show(byId("status"), await action());
+    await action(own.signal);
     return true;
   } catch (error) {
-    showError(error);
+    if (!own.signal.aborted) showError(error);
     return false;
+  } finally {
+    running.delete(own);
   }
+}
+
+/** The same, and it shows the text that `action` returns. */
+export function report(action: (signal: AbortSignal) => Promise<string>): Promise<boolean> {
+  show(byId("status"), "Working…");
+  return attempt(async (signal) => {
+    const text = await action(signal);
+    if (!signal.aborted) showStatus(text);
+  });
 }
 
 /** Reports `action` when the flow's form is submitted. */
 export function onSubmit(
   flow: string,
-  action: (field: (name: string) => string) => Promise<string>,
+  action: (field: (name: string) => string, signal: AbortSignal) => Promise<string>,
 ): void {
   const form = formOf(flow);
   form.onsubmit = async (event) => {
@@ -62,7 +106,7 @@ export function onSubmit(
     if (form.getAttribute("aria-busy") === "true") return;
     form.setAttribute("aria-busy", "true");
     const data = new FormData(form);
-    if (await report(() => action((name) => String(data.get(name))))) form.reset();
+    if (await report((signal) => action((name) => String(data.get(name)), signal))) form.reset();
     form.removeAttribute("aria-busy");
   };
   // Until now it was disabled, so that the browser could not submit the password itself.

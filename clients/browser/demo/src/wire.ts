@@ -17,10 +17,20 @@ function message(title: string, json: string): Node[] {
   return fields.length ? [heading, element("dl", ...fields)] : [heading];
 }
 
+let clearings = 0;
+
+/** A call that is under way is not shown either. */
+export function clearWire(): void {
+  clearings++;
+  byId("wire").replaceChildren();
+}
+
 export const observedFetch: typeof fetch = async (url, init) => {
+  const before = clearings;
   const started = performance.now();
   const response = await fetch(url, init);
   const received = await response.clone().text();
+  if (clearings !== before) return response;
   const outcome = `HTTP ${response.status} in ${Math.round(performance.now() - started)} ms`;
   const summary = element("summary", String(url).replace(/.*\//, ""), element("small", outcome));
   summary.classList.toggle("failed", !response.ok);
@@ -34,5 +44,5 @@ export const observedFetch: typeof fetch = async (url, init) => {
 };
 
 export function setUpWire(): void {
-  byId("clear-wire").onclick = () => byId("wire").replaceChildren();
+  byId("clear-wire").onclick = clearWire;
 }

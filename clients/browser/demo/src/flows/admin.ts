@@ -1,5 +1,6 @@
 import { backend } from "../backend.js";
 import { byId, row, show } from "../dom.js";
+import { textOfError } from "../forms.js";
 
 interface User {
   username: string;
@@ -27,7 +28,8 @@ async function showUsers(): Promise<void> {
   buttons()[focused]?.focus();
 }
 
-const showFailure = (error: unknown) => show(byId("admin-result"), String(error), { failed: true });
+const showFailure = (error: unknown) =>
+  show(byId("admin-result"), textOfError(error), { failed: true });
 
 function run(action: string, done: string, username?: string): Promise<void> {
   return backend(`admin/${action}`, { username })

@@ -1,4 +1,4 @@
-import type { Curvet, SecondFactor } from "curvet";
+import { type Curvet, CurvetError, type SecondFactor } from "curvet";
 import { backend, readMail } from "../backend.js";
 import { byId, inputById } from "../dom.js";
 import { goTo, onSubmit } from "../forms.js";
@@ -11,6 +11,15 @@ export function setSecondFactor(next: SecondFactor): void {
   secondFactor = next;
 }
 
+const isLost = (error: unknown) =>
+  error instanceof CurvetError && ["NETWORK_ERROR", "UNAVAILABLE"].includes(error.reason);
+
+const unconfirmed = () =>
+  new CurvetError(
+    "UNCONFIRMED",
+    "The server did not answer, so your password may have changed. Try the new one first.",
+  );
+
 function askToLogIn(username: string): void {
   goTo("log-in");
   inputById("username").value = username;
@@ -18,34 +27,44 @@ function askToLogIn(username: string): void {
 }
 
 export function setUpPasswordFlows(client: Curvet): void {
-  const credentials = (field: (name: string) => string) => ({
+  const credentials = (field: (name: string) => string, signal: AbortSignal) => ({
     username: field("username"),
     password: field("password"),
     secondFactor,
+    signal,
   });
 
-  onSubmit("sign-up", async (field) => {
-    await client.password.register(credentials(field));
+  onSubmit("sign-up", async (field, signal) => {
+    await client.password.register(credentials(field, signal));
     askToLogIn(field("username"));
     return "Your account is ready. Now log in.";
   });
 
-  onSubmit("log-in", async (field) => {
+  onSubmit("log-in", async (field, signal) => {
     const started = performance.now();
-    openSession(field("username"), await client.password.login(credentials(field)));
+    const session = await client.password.login(credentials(field, signal));
+    await openSession(field("username"), session, signal);
     return `The login took ${Math.round(performance.now() - started)} ms.`;
   });
 
-  onSubmit("change", async (field) => {
-    const { username } = currentSession();
-    const newPassword = field("newPassword");
-    openSession(username, await client.password.change({ ...credentials(field), newPassword }));
+  onSubmit("change", async (field, signal) => {
+    const { username } = await currentSession(signal);
+    const [user, newPassword] = [credentials(field, signal), field("newPassword")];
+    const session = await client.password.change({ ...user, newPassword }).catch((error) => {
+      if (!isLost(error)) throw error;
+      // Only the last reply may have been lost. Then the new password works.
+      return client.password.login({ ...user, password: newPassword }).catch((again) => {
+        throw isLost(again) ? unconfirmed() : error;
+      });
+    });
+    await openSession(username, session, signal);
     return "Your password is changed. The export key is new, and the data key is the same.";
   });
 
-  onSubmit("forgot", async (field) => {
+  onSubmit("forgot", async (field, signal) => {
     await backend("forgot", { username: field("username") });
     const { secret: ticket } = await readMail();
+    signal.throwIfAborted();
     goTo("reset");
     inputById("reset-username").value = field("username");
     inputById("ticket").value = ticket;
@@ -53,17 +72,21 @@ export function setUpPasswordFlows(client: Curvet): void {
     return "Here is your ticket. Choose a new password.";
   });
 
-  onSubmit("reset", async (field) => {
-    await client.password.reset({ ...credentials(field), ticket: field("ticket") });
+  onSubmit("reset", async (field, signal) => {
+    await client.password
+      .reset({ ...credentials(field, signal), ticket: field("ticket") })
+      .catch((error) => {
+        throw isLost(error) ? unconfirmed() : error;
+      });
     askToLogIn(field("username"));
-    return "Your password is reset, and every session has ended. Now log in.";
+    return "Your password is reset. You have a new data key, and every session has ended. Now log in.";
   });
 
-  onSubmit("migrate", async (field) => {
-    const user = credentials(field);
+  onSubmit("migrate", async (field, signal) => {
+    const user = credentials(field, signal);
     const { ticket } = await backend<{ ticket: string }>("migrate", user);
     await client.password.register({ ...user, ticket });
-    openSession(user.username, await client.password.login(user));
+    await openSession(user.username, await client.password.login(user), signal);
     return "You have moved. From now on your password stays in the page.";
   });
 }

@@ -1,7 +1,15 @@
+import { CurvetError } from "curvet";
 import type { BrowserInfo, Enrollment, PinClient } from "curvet/pin";
 import { byId, inputById, row, show } from "../dom.js";
-import { goTo, onSubmit, report, showError } from "../forms.js";
-import { closeSession, currentSession, isLoggedIn, openSession } from "../session.js";
+import { attempt, goTo, onSubmit, report } from "../forms.js";
+import {
+  closeSession,
+  currentSession,
+  freshSession,
+  onOpen,
+  openSession,
+  renewSession,
+} from "../session.js";
 import { observedFetch } from "../wire.js";
 import { setSecondFactor } from "./password.js";
 
@@ -14,17 +22,19 @@ function askForPin(): Promise<string> {
     dialog.onclose = () => {
       const input = inputById("second-pin");
       if (dialog.returnValue) resolve(input.value);
-      else reject(new Error("The login was cancelled."));
+      else reject(new CurvetError("ABORTED", "The login was cancelled."));
       input.value = "";
     };
   });
 }
 
-function showEnrollment({ username, session, recoveryCode }: Enrollment): string {
-  if (session) openSession(username, session);
-  else closeSession();
+async function showEnrollment(enrollment: Enrollment, signal: AbortSignal): Promise<string> {
+  const { username, session, recoveryCode } = enrollment;
+  await (session ? openSession(username, session, signal) : closeSession(signal));
+  if (!session) goTo("log-in");
   const next = session ? "" : " Log in with your password, then the PIN.";
-  return `Your PIN is set.${next} Keep this recovery code away from this device: ${recoveryCode}`;
+  const code = recoveryCode ? ` Keep this recovery code away from this device: ${recoveryCode}` : "";
+  return `Your PIN is set.${next}${code}`;
 }
 
 export function setUpPinFlows(url: string): void {
@@ -33,21 +43,21 @@ export function setUpPinFlows(url: string): void {
     (await import("curvet/pin")).PinClient.connect({ url, fetch: observedFetch });
 
   function rowOf({ id, name, state, failedGuesses }: BrowserInfo): Node {
-    const revoke = async () => {
-      await (await connect()).revoke({ ...currentSession(), id });
+    const revoke = async (signal: AbortSignal) => {
+      await (await connect()).revoke({ ...(await freshSession(signal)), id });
       byId("session-title").focus();
       // The session may have been that browser's.
-      await showBrowsers().catch(closeSession);
+      if (await renewSession(signal)) await showBrowsers(signal);
       return "That browser is revoked, and its sessions have ended.";
     };
     const detail = `${state}, wrong PINs so far: ${failedGuesses}`;
     return row(name || `Browser ${id.slice(0, 8)}`, detail, { Revoke: () => report(revoke) });
   }
 
-  async function showBrowsers(): Promise<void> {
-    const client = await connect();
-    const { browsers, secondStep } = await client.list(currentSession());
-    const enrolled = browsers.length > 0 && (await client.isEnrolled(currentSession()));
+  async function showBrowsers(signal: AbortSignal): Promise<void> {
+    const [client, session] = [await connect(), await currentSession(signal)];
+    const { browsers, secondStep } = await client.list(session);
+    const enrolled = browsers.length > 0 && (await client.isEnrolled(session));
     byId("browser-list").replaceChildren(...browsers.map(rowOf));
     byId("old-pin-part").hidden = !enrolled;
     show(byId("save-pin"), enrolled ? "Change PIN" : "Set a PIN in this browser");
@@ -56,38 +66,50 @@ export function setUpPinFlows(url: string): void {
     toggle.hidden = browsers.length === 0;
     show(toggle, secondStep ? "Accept password or PIN" : "Require password and PIN");
     toggle.onclick = () =>
-      report(async () => {
-        await client.setSecondStep({ ...currentSession(), enabled: !secondStep });
-        await showBrowsers();
+      report(async (signal) => {
+        await client.setSecondStep({ ...(await freshSession(signal)), enabled: !secondStep });
+        await showBrowsers(signal);
         return secondStep ? "Either one now logs you in." : "A login now needs both.";
       });
   }
 
-  addEventListener("hashchange", () => {
-    if (location.hash === "#pin" && isLoggedIn()) showBrowsers().catch(showError);
-  });
+  onOpen("pin", () => void attempt(showBrowsers));
 
-  setSecondFactor(async ({ username, token }) => {
+  setSecondFactor(async ({ username, token, signal }) => {
     const pin = await askForPin();
-    return (await connect()).login({ username, pin, secondFactorToken: token });
+    return (await connect()).login({ username, pin, secondFactorToken: token, signal });
   });
 
-  onSubmit("pin", async (field) => {
-    const client = await connect();
-    const { username, accountToken } = currentSession();
-    return showEnrollment(
-      field("pin")
-        ? await client.change({ username, pin: field("pin"), newPin: field("newPin") })
-        : await client.enroll({ accountToken, pin: field("newPin") }),
-    );
+  onSubmit("pin", async (field, signal) => {
+    const [client, pin, newPin] = [await connect(), field("pin"), field("newPin")];
+    const enrollment = pin
+      ? await client.change({ ...(await currentSession(signal)), pin, newPin })
+      : await client.enroll({ ...(await freshSession(signal)), pin: newPin });
+    return showEnrollment(enrollment, signal);
   });
 
-  onSubmit("pin-log-in", async (field) => {
+  byId("invite").onclick = () =>
+    report(async (signal) => {
+      show(byId("invitation"), await (await connect()).invite(await freshSession(signal)));
+      return "In the other browser, open PIN and enter this invitation. It lasts 10 minutes.";
+    });
+
+  byId("have-invitation").onclick = () => {
+    goTo("pin-join");
+    byId("join-invitation").focus();
+  };
+
+  onSubmit("pin-join", async (field, signal) => {
+    const options = { invitation: field("invitation"), pin: field("pin"), signal };
+    return showEnrollment(await (await connect()).enroll(options), signal);
+  });
+
+  onSubmit("pin-log-in", async (field, signal) => {
     const client = await connect();
     const started = performance.now();
-    const login = { username: field("username"), pin: field("pin") };
+    const login = { username: field("username"), pin: field("pin"), signal };
     const session = await client.login(login);
-    openSession(field("username"), session);
+    await openSession(field("username"), session, signal);
     const took = Math.round(performance.now() - started);
     const code = session.needsRecoveryCode
       ? ` Your new recovery code: ${await client.newRecoveryCode(login)}`
@@ -100,9 +122,9 @@ export function setUpPinFlows(url: string): void {
     byId("recover-username").focus();
   };
 
-  onSubmit("pin-recover", async (field) => {
+  onSubmit("pin-recover", async (field, signal) => {
     const client = await connect();
-    const options = { recoveryCode: field("code"), newPin: field("newPin") };
-    return showEnrollment(await client.recover({ username: field("username"), ...options }));
+    const options = { recoveryCode: field("code"), newPin: field("newPin"), signal };
+    return showEnrollment(await client.recover({ username: field("username"), ...options }), signal);
   });
 }

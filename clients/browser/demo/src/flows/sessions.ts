@@ -1,48 +1,39 @@
-import type { Curvet, SessionInfo } from "curvet";
+import { type Curvet, CurvetError, type SessionInfo } from "curvet";
 import { byId, row } from "../dom.js";
-import { onSubmit, report, showError } from "../forms.js";
-import { closeSession, currentSession, isLoggedIn, updateSession } from "../session.js";
+import { attempt, onSubmit, report } from "../forms.js";
+import { currentSession, onOpen, renewSession } from "../session.js";
 
 export function setUpSessionFlows(client: Curvet): void {
   function rowOf({ id, current, methods, createTime }: SessionInfo): Node {
-    const detail = `${methods.join(" + ")}, since ${createTime.toLocaleTimeString()}`;
+    const detail = `${methods.join(" + ")}, since ${createTime.toLocaleString()}`;
     if (current) return row("This session", detail, {});
-    const end = async () => {
-      await client.sessions.revoke({ ...currentSession(), id });
-      await showSessions();
+    const end = async (signal: AbortSignal) => {
+      await client.sessions.revoke({ ...(await currentSession(signal)), id });
+      await showSessions(signal);
       byId("session-title").focus();
       return "That session has ended.";
     };
     return row(`Session ${id.slice(0, 8)}`, detail, { End: () => report(end) });
   }
 
-  async function showSessions(): Promise<void> {
-    const sessions = await client.sessions.list(currentSession());
+  async function showSessions(signal: AbortSignal): Promise<void> {
+    const sessions = await client.sessions.list(await currentSession(signal));
     byId("session-list").replaceChildren(...sessions.map(rowOf));
   }
 
-  addEventListener("hashchange", () => {
-    if (location.hash !== "#sessions" || !isLoggedIn()) return;
+  onOpen("sessions", () => {
     byId("session-list").replaceChildren();
-    showSessions().catch(showError);
+    void attempt(showSessions);
   });
 
-  onSubmit("sessions", async () => {
-    await client.sessions.revokeOthers(currentSession());
-    await showSessions();
+  onSubmit("sessions", async (_, signal) => {
+    await client.sessions.revokeOthers(await currentSession(signal));
+    await showSessions(signal);
     return "All other sessions have ended.";
   });
 
-  onSubmit("token", async () => {
-    updateSession(await client.sessions.refresh(currentSession()));
-    return "You have a new token and a new refresh token.";
+  onSubmit("token", async (_, signal) => {
+    if (await renewSession(signal)) return "You have a new token and a new refresh token.";
+    throw new CurvetError("SESSION_ENDED", "Your session has ended.");
   });
-
-  byId("log-out").onclick = () =>
-    report(async () => {
-      const session = currentSession();
-      closeSession();
-      await client.sessions.logout(session);
-      return "You have logged out.";
-    });
 }
