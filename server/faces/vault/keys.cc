@@ -109,10 +109,10 @@ Reply CreateKey(const Call& call, std::string_view name) {
   if (period != absl::ZeroDuration()) RETURN_IF_ERROR(call.caller.CheckPermission("keys.rotate"));
 
   KeyManager& manager = call.parts.manager;
-  const absl::Status made = manager
-                                .Create(call.caller, name, type->algorithm, "", exportable == true,
-                                        /*with_mac_keys=*/true)
-                                .status();
+  absl::Status made = manager
+                          .Create(call.caller, name, type->algorithm, "", exportable == true,
+                                  /*with_mac_keys=*/true)
+                          .status();
   if (!absl::IsAlreadyExists(made)) RETURN_IF_ERROR(made);
   ASSIGN_OR_RETURN(KeyInfo key, manager.Get(call.caller, name, 0));
   if (key.destroy_time != store::kNever) return made;

@@ -109,7 +109,7 @@ absl::StatusOr<Options> Options::Of(const HttpRequest& request, std::string_view
   return options;
 }
 
-absl::Status Options::Add(std::string name, std::string value) {
+absl::Status Options::Add(std::string name, std::string&& value) {
   if (values_.size() == kMostOptions) return Malformed("the request has more than 32 options");
   const auto [place, is_new] = values_.try_emplace(std::move(name), std::move(value));
   return is_new ? absl::OkStatus() : Malformed(Shown(place->first) + " is given twice");

@@ -41,7 +41,7 @@ class Options {
  private:
   class Parser;
 
-  absl::Status Add(std::string name, std::string value);
+  absl::Status Add(std::string name, std::string&& value);
 
   std::map<std::string, std::string, std::less<>> values_;
   std::optional<std::vector<Options>> batch_;
