@@ -88,6 +88,14 @@ configure_tests() {
   configure build -DCURVET_TESTS=ON
 }
 
+build_sanitized() {
+  install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  install_go
+  say "Building with ASan and UBSan"
+  configure build/sanitize -DCURVET_TESTS=ON -DCURVET_SANITIZE=ON -DCURVET_CHECKED=ON
+  compile build/sanitize unit_tests curvetd curvet-pin-issuer curvet_cli curvet-simulated-device
+}
+
 build_bench_wasm() {
   install_web_tools
   build_browser

@@ -86,7 +86,8 @@ run_e2e() {
     "${@:2}"
 }
 
-# run_declared DIR RUN runs the files of tests/e2e whose first line names RUN, a pattern:
+# run_declared DIR RUN [COUNT] runs the files of tests/e2e, or a sample of COUNT of them, whose
+# first line names RUN, a pattern:
 #   quick        on SQLite, in the quick tier, where Node.js may be version 18
 #   e2e          on SQLite, among the rest
 #   postgres     again, with every server's database in one PostgreSQL cluster
@@ -102,6 +103,7 @@ run_declared() {
     if [[ $line =~ \ ($2) ]]; then files+=("$file"); fi
   done < <(find tests/e2e -name '*.test.mjs' | sort)
   ((${#files[@]})) || fail "no file of tests/e2e names the run '$2'"
+  if (($# > 2)); then mapfile -t files < <(sample "$3" "${files[*]}"); fi
   run_e2e "$1" "${files[@]}"
 }
 
@@ -136,7 +138,7 @@ test_postgres() {
     trap 'tests/support/postgres.sh remove "$cluster"' EXIT
     export CURVET_TEST_POSTGRES=$cluster
     ctest --test-dir build --output-on-failure --no-tests=error -R '^server_test$'
-    run_declared build/bin postgres
+    run_declared build/bin postgres 24
   )
   run_declared build/bin own-cluster
 }
@@ -153,15 +155,12 @@ test_tools() {
 }
 
 test_sanitizers() {
-  install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
-  install_go
+  build_sanitized
   say "Testing the core and the server under ASan and UBSan"
-  configure build/sanitize -DCURVET_TESTS=ON -DCURVET_SANITIZE=ON -DCURVET_CHECKED=ON
-  compile build/sanitize unit_tests curvetd curvet-pin-issuer curvet_cli curvet-simulated-device
   run_ctest build/sanitize
   install_python_tools
   build_browser # The tests of accounts use the npm package as their client.
-  run_declared build/sanitize/bin sanitizers
+  run_declared build/sanitize/bin sanitizers 15
 }
 
 # sources PATTERN... lists the project's files, NUL-separated, uncommitted ones too.

@@ -30,13 +30,15 @@ run_fuzzer() {
 }
 
 test_fuzz() {
-  local targets name runs
+  local targets name runs pid pids=()
   build_fuzzer
   targets=$($FUZZER --list)
   rm -rf build/fuzz/brief
   while read -r name runs; do
-    run_fuzzer "$name" "build/fuzz/brief/$name" -seed=9767 "-runs=$runs"
+    run_fuzzer "$name" "build/fuzz/brief/$name" -seed=9767 "-runs=$runs" &
+    pids+=($!)
   done <<<"$targets"
+  for pid in "${pids[@]}"; do wait "$pid"; done
 }
 
 # fuzz [TARGET] [--seconds N]

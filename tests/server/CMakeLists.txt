@@ -5,6 +5,8 @@ file(GLOB sources CONFIGURE_DEPENDS
 curvet_test_program(server_test SOURCES ${sources}
   LIBRARIES server_devices server_keys server_password server_program PkgConfig::sodium
             SQLite::SQLite3)
+# It takes longest, so it starts first.
+set_tests_properties(server_test PROPERTIES COST 100)
 # keys_test.cc flips a bit of an RSA key on its way into the core.
 target_link_options(server_test PRIVATE LINKER:--wrap=curvet_rsa_sign_pkcs1)
 
