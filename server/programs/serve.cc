@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <nlohmann/json.hpp>
 #include <thread>
+#include <vector>
 
 #include "access/admin_token.h"
 #include "base/alarms.h"
@@ -53,18 +55,17 @@ void UpdateReadiness(std::atomic<bool>& ready, const absl::Status& status) {
 }
 
 // Serves the connections that are open until their clients have left, or the time is up.
-void Drain(Listener& grpc, Listener& http, std::chrono::seconds time) {
+void Drain(const std::vector<Listener*>& ports, std::chrono::seconds time) {
   using namespace std::chrono_literals;
   const auto end = std::chrono::steady_clock::now() + time;
   const auto pause = [&] {
     std::this_thread::sleep_for(std::min<std::chrono::milliseconds>(50ms, time));
   };
-  for (Listener* port : {&grpc, &http}) port->IgnoreNewcomers();
+  for (Listener* port : ports) port->IgnoreNewcomers();
   pause();
-  for (Listener* port : {&grpc, &http}) port->Stop();
-  while (std::chrono::steady_clock::now() < end &&
-         !(grpc.peers().IsEmpty() && http.peers().IsEmpty()))
-    pause();
+  for (Listener* port : ports) port->Stop();
+  const auto is_empty = [](Listener* port) { return port->peers().IsEmpty(); };
+  while (std::chrono::steady_clock::now() < end && !std::ranges::all_of(ports, is_empty)) pause();
 }
 
 // Some work cannot be interrupted, such as an import's scrypt. All that was acknowledged is on
@@ -95,6 +96,11 @@ absl::Status Serve(const TransportSettings& settings, const store::Config& confi
   ASSIGN_OR_RETURN(auto http_port, Listener::Bind("http", settings.http_listen, settings, metrics));
   ASSIGN_OR_RETURN(auto metrics_port,
                    Listener::Bind("metrics", settings.metrics_listen, settings, metrics));
+  std::unique_ptr<Listener> public_port;
+  if (!settings.public_listen.empty()) {
+    ASSIGN_OR_RETURN(public_port,
+                     Listener::Bind("public", settings.public_listen, settings, metrics));
+  }
 
   for (const auto& module : modules) RETURN_IF_ERROR(module->CheckCanServe(config));
 
@@ -108,11 +114,20 @@ absl::Status Serve(const TransportSettings& settings, const store::Config& confi
   std::atomic<bool> ready = true;
   ASSIGN_OR_RETURN(auto grpc,
                    GrpcServer::Start(*grpc_port, *dispatcher, certificates.get(), ready, settings));
-  auto http = HttpServer::Start(*http_port, settings,
-                                {.handler = ApiRoutes(*dispatcher, ready, settings),
-                                 .certificates = certificates.get(),
-                                 .require_client_certificate = !settings.tls.client_ca_file.empty(),
-                                 .threads = IoThreadCount()});
+  std::vector<Listener*> call_ports = {grpc_port.get()};
+  std::vector<std::unique_ptr<HttpServer>> http;
+  const auto serve_http = [&](Listener& port, bool is_public) {
+    call_ports.push_back(&port);
+    http.push_back(HttpServer::Start(
+        port, settings,
+        {.handler = ApiRoutes(*dispatcher, ready, settings),
+         .certificates = certificates.get(),
+         .require_client_certificate = !is_public && !settings.tls.client_ca_file.empty(),
+         .threads = IoThreadCount(),
+         .is_public = is_public}));
+  };
+  serve_http(*http_port, /*is_public=*/false);
+  if (public_port) serve_http(*public_port, /*is_public=*/true);
   auto monitoring = HttpServer::Start(*metrics_port, settings,
                                       {.handler = MetricsRoutes(metrics, ready),
                                        .certificates = certificates.get(),
@@ -123,9 +138,10 @@ absl::Status Serve(const TransportSettings& settings, const store::Config& confi
   if (!address_file.published())
     LogWarning("cannot write the address file; the CLI needs --server");
   LogInfo("serving", {{"version", CURVET_VERSION}, {"data_dir", config.data_dir}});
-  const nlohmann::json addresses = {{"grpc", grpc_port->address()},
-                                    {"http", http_port->address()},
-                                    {"metrics", metrics_port->address()}};
+  nlohmann::json addresses = {{"grpc", grpc_port->address()},
+                              {"http", http_port->address()},
+                              {"metrics", metrics_port->address()}};
+  if (public_port) addresses["public"] = public_port->address();
   std::puts(addresses.dump().c_str());
   std::fflush(stdout);
 
@@ -148,14 +164,14 @@ absl::Status Serve(const TransportSettings& settings, const store::Config& confi
   LogInfo("stopping");
   ready = false;
   const bool outdated = health == store::Outdated();
-  http->Drain();
-  Drain(*grpc_port, *http_port, settings.drain_time);
+  for (const auto& server : http) server->Drain();
+  Drain(call_ports, settings.drain_time);
   // A failed exit is the one signal on which systemd, Compose and Kubernetes all start it again.
   (outdated ? ExitWithin<1> : ExitWithin<0>)(settings.stop_timeout + std::chrono::seconds(2));
   dispatcher->GiveUpAt(std::chrono::steady_clock::now() + settings.stop_timeout);
-  http->BeginStop(settings.stop_timeout);
+  for (const auto& server : http) server->BeginStop(settings.stop_timeout);
   grpc->Stop(settings.stop_timeout);
-  http->AwaitStop();
+  for (const auto& server : http) server->AwaitStop();
   dispatcher->Stop();
   return outdated ? health : absl::OkStatus();
 }

@@ -216,6 +216,10 @@ absl::Status Dispatcher::CheckHead(Admission& admission, const CallHead& head) {
                  "without TLS, calls must come through one of trusted_proxies");
   }
   if (CredentialKind* kind = admission.route->credential_kind) {
+    if (head.is_public && !IsAccountPermission(endpoint.permission)) {
+      return Error(absl::StatusCode::kPermissionDenied, "PRIVATE_METHOD",
+                   "this method needs an API token, so the public port does not serve it");
+    }
     // Without a token the answer needs no database, and the body need not be read.
     if (admission.token.empty()) RETURN_IF_ERROR(kind->Identify("", endpoint.permission).status());
     if (kind->Recognizes(admission.token)) {

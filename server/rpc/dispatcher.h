@@ -25,6 +25,7 @@ struct CallHead {
   std::string_view authorization;
   std::string_view forwarded_for;
   IpAddress peer;
+  bool is_public = false;  // It came to the public port, which takes no API token.
 };
 
 // A call that Admit let in.

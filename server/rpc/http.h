@@ -17,7 +17,8 @@ struct HttpRequest {
   std::string path;     // without the query
   HttpHeaders headers;  // names in lower case
   IpAddress peer;
-  std::string query{};  // after the ?, as it came
+  std::string query{};     // after the ?, as it came
+  bool is_public = false;  // It came to the public port.
 
   // The values of a repeated header are joined by commas.
   std::string Header(std::string_view name) const {

@@ -115,8 +115,9 @@ class HttpCall final : public HttpExchange, public Call {
 
   absl::Status Admit(const HttpRequest& head) {
     deadline = DeadlineOf(head);
-    ASSIGN_OR_RETURN(admission, dispatcher_.Admit({head.path, head.Header("authorization"),
-                                                   head.Header("x-forwarded-for"), head.peer}));
+    ASSIGN_OR_RETURN(
+        admission, dispatcher_.Admit({head.path, head.Header("authorization"),
+                                      head.Header("x-forwarded-for"), head.peer, head.is_public}));
     if (admission.is_stream) {
       return Error(absl::StatusCode::kUnimplemented, "NEEDS_GRPC", "a stream needs the gRPC port");
     }

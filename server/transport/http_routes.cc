@@ -99,7 +99,7 @@ HttpReply BeginRoute(const HttpRequest& request, Dispatcher& dispatcher, const D
   absl::StatusOr<Admission> admission = dispatcher.AdmitRoute(
       request.method,
       {request.path, token.empty() ? request.Header("authorization") : "Bearer " + token,
-       request.Header("x-forwarded-for"), request.peer});
+       request.Header("x-forwarded-for"), request.peer, request.is_public});
   if (!admission.ok()) return With(Refusal(dialect, request, admission.status()), cors);
   return std::make_unique<RouteCall>(dispatcher, *std::move(admission), request, std::move(cors));
 }
@@ -138,6 +138,7 @@ HttpHandler ApiRoutes(Dispatcher& dispatcher, const std::atomic<bool>& ready,
     }
     const std::vector<std::string> verbs = dispatcher.VerbsAt(request.path);
     const Dialect* dialect = dispatcher.DialectAt(request.path);
+    if (dialect != nullptr && request.is_public) return With(ConnectError(UnknownPath()), cors);
     if (verbs.empty() && dialect == nullptr) return With(Probe(request, ready), cors);
     return BeginRoute(request, dispatcher, dialect, verbs, std::move(cors));
   };

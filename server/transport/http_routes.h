@@ -1,4 +1,4 @@
-// What the HTTP port and the metrics port serve. Every argument must outlive the handler.
+// What the HTTP, public and metrics ports serve. Every argument must outlive the handler.
 #pragma once
 
 #include <atomic>

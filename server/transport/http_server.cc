@@ -218,6 +218,7 @@ class Connection final : public HttpResponder, public std::enable_shared_from_th
         absl::StrSplit(std::string(head.target()), absl::MaxSplits('?', 1));
     HttpRequest request{
         std::string(head.method_string()), target.first, {}, peer_.address, target.second};
+    request.is_public = port_.options.is_public;
     for (const auto& field : head) {
       request.headers.emplace_back(field.name_string(), field.value());
       absl::AsciiStrToLower(&request.headers.back().first);

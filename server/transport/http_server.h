@@ -19,6 +19,7 @@ class HttpServer {
     const Certificates* certificates;  // null without TLS
     bool require_client_certificate;
     size_t threads;
+    bool is_public = false;
   };
 
   // `listener`, `limits` and the certificates must outlive the server.

@@ -20,7 +20,7 @@ class Listener {
   // Takes ownership of a connected, non-blocking socket.
   using Accept = std::function<void(int fd, const Peer& peer)>;
 
-  // `name` is "grpc", "http" or "metrics", and `address` is HOST:PORT. Refuses an address beyond
+  // `name` is the port's, such as "grpc", and `address` is HOST:PORT. Refuses an address beyond
   // loopback unless the server has TLS or trusted proxies.
   static absl::StatusOr<std::unique_ptr<Listener>> Bind(const std::string& name,
                                                         const std::string& address,

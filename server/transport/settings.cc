@@ -26,6 +26,7 @@ Settings TransportSettings::Bind() {
   const Settings own = {
       setting::Text("grpc_listen", grpc_listen, "HOST:PORT for gRPC; port 0 picks a free one"),
       setting::Text("http_listen", http_listen, "HOST:PORT for Connect, gRPC-Web and the JWKS"),
+      setting::Text("public_listen", public_listen, "HOST:PORT for only what needs no API token"),
       setting::Text("metrics_listen", metrics_listen, "HOST:PORT for /metrics"),
       setting::List("cors_origins", cors_origins, "Origins of the pages that may call",
                     CleanOrigin),
@@ -50,8 +51,9 @@ Settings TransportSettings::Bind() {
 }
 
 void TransportSettings::FitConnections(uint64_t descriptors) {
-  constexpr uint64_t kPorts = 3, kForOtherUses = 512;
-  const uint64_t fits = (descriptors - std::min(kForOtherUses, descriptors / 2)) / kPorts;
+  constexpr uint64_t kForOtherUses = 512;
+  const uint64_t ports = public_listen.empty() ? 3 : 4;
+  const uint64_t fits = (descriptors - std::min(kForOtherUses, descriptors / 2)) / ports;
   if (fits >= connections) return;
   connections = std::max<uint64_t>(fits, 1);
   LogWarning("lowered limits.connections to fit the limit on open files",

@@ -18,6 +18,7 @@ struct TlsConfig {
 struct TransportSettings : RpcSettings {
   std::string grpc_listen = "127.0.0.1:9767";
   std::string http_listen = "127.0.0.1:9768";
+  std::string public_listen;  // empty: there is no such port
   std::string metrics_listen = "127.0.0.1:9769";
   TlsConfig tls;
   std::vector<std::string> cors_origins;
@@ -34,7 +35,7 @@ struct TransportSettings : RpcSettings {
   Settings Bind();
   // Refuses values that do not go together, and sets `has_tls`.
   absl::Status Finish();
-  // Lowers `connections`, if three full ports would leave too few descriptors for the database.
+  // Lowers `connections`, if full ports would leave too few descriptors for the database.
   void FitConnections(uint64_t descriptors);
 };
 

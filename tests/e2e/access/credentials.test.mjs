@@ -51,21 +51,24 @@ function requestFor(type, keyField) {
 
 const unlimited = ["logins-per-second", "address-logins-per-second", "address-login-burst"];
 const server = await startServer({
-  flags: [...QUICK_SIGNUP, ...unlimited.flatMap((limit) => [`--limits-${limit}`, "100000"])],
+  flags: [
+    ...[...QUICK_SIGNUP, "--public-listen=127.0.0.1:0"],
+    ...unlimited.flatMap((limit) => [`--limits-${limit}`, "100000"]),
+  ],
 });
 after(() => server.stop());
 
 /** The reason of a batch's failed item, or else OK. */
 const outcomeOf = (body) => /KEY_NOT_[A-Z]+D/.exec(body.toString("latin1"))?.[0] ?? "OK";
 
-async function post(method, type, body, headers) {
-  const url = `${server.url}/curvet.v1.${method.name}`;
+async function post(method, type, body, headers, address = server.http) {
+  const url = `http://${address}/curvet.v1.${method.name}`;
   const response = await fetch(url, { method: "POST", headers: { "content-type": type, ...headers }, body });
   return { ok: response.ok, body: Buffer.from(await response.arrayBuffer()), headers: response.headers };
 }
 
-const connect = (type, bodyOf) => async (method, headers) => {
-  const { ok, body } = await post(method, type, bodyOf(method), headers);
+const connect = (type, bodyOf, address) => async (method, headers) => {
+  const { ok, body } = await post(method, type, bodyOf(method), headers, address);
   return ok ? outcomeOf(body) : reasonOf(JSON.parse(body));
 };
 
@@ -87,6 +90,7 @@ const protocols = {
   grpcWeb,
   connectJson: connect("application/json", (method) => JSON.stringify(method.json)),
   connectProto: connect("application/proto", (method) => method.binary),
+  publicPort: connect("application/json", (method) => JSON.stringify(method.json), server.public),
 };
 
 const createToken = (actions, keyPrefix, more) =>
@@ -152,7 +156,8 @@ for (const method of served) {
       Object.entries(protocols).map(async ([protocol, call]) => {
         // A stream is not served over HTTP/1.1, and only a missing token is noticed before that.
         const unserved = method.isStream && call !== grpc && token;
-        const expected = unserved ? "NEEDS_GRPC" : (refusal ?? answer);
+        const isPrivate = protocol === "publicPort" && actions.includes(method.permission);
+        const expected = isPrivate ? "PRIVATE_METHOD" : unserved ? "NEEDS_GRPC" : (refusal ?? answer);
         const outcome = await call(method, headersFor(token));
         return outcome === expected ? [] : [`${kind}, ${protocol}: ${outcome}, not ${expected}`];
       }),
