@@ -26,6 +26,7 @@
 
 #if GRPC_CPP_VERSION_MINOR >= 64
 #include <grpc/credentials.h>
+#include <mutex>
 #endif
 
 namespace curvet {
@@ -165,6 +166,7 @@ class GrpcCall final : public Call {
   // Writing from here would wake the loop's thread twice; an alarm that is already due, once.
   void Finish(absl::StatusOr<std::string> response) override {
     response_ = std::move(response);
+    const std::lock_guard lock(setting_alarm_);
     alarm_.Set(loop_.queue.get(), gpr_inf_past(GPR_CLOCK_MONOTONIC), &answered_);
   }
 
@@ -291,6 +293,8 @@ class GrpcCall final : public Call {
   }
 
   void OnAnswered(bool /*ok*/) {
+    // Alarm::Set still writes to the alarm after it has fired, so the call must outlive that.
+    const std::lock_guard lock(setting_alarm_);
     if (admission.is_stranger) busy_.reset();
     if (!response_.ok()) return End(response_.status());
     due_ = Clock::now() + shared_.limits.body_timeout;
@@ -335,6 +339,7 @@ class GrpcCall final : public Call {
   grpc::ByteBuffer message_;
   absl::StatusOr<std::string> response_;
   grpc::Alarm alarm_;
+  std::mutex setting_alarm_;
   Event started_{this, &GrpcCall::OnStarted};
   Event read_{this, &GrpcCall::OnRead};
   Event answered_{this, &GrpcCall::OnAnswered};
