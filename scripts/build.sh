@@ -131,6 +131,11 @@ build_bench_service_scale() {
   compile build curvetd curvet_scale_bench
 }
 
+build_bench_service_grpc() {
+  configure_tests
+  compile build curvetd curvet_grpc_bench
+}
+
 build_bench_m0() {
   build_firmware
   configure_tests
