@@ -14,6 +14,12 @@ bool peer_aws_lc_ed25519_verify(const uint8_t signature[64], const uint8_t publi
                                 const uint8_t* message, size_t size);
 bool peer_aws_lc_x25519(uint8_t secret[32], const uint8_t key[32], const uint8_t point[32]);
 
+// A new key, which the caller keeps for good.
+const void* peer_aws_lc_p256_key();
+// SHA-256 and ECDSA. The signature is DER, which gives its own size.
+bool peer_aws_lc_p256_sign(uint8_t signature[72], const void* key, const uint8_t* message,
+                           size_t size);
+
 // dalek's `verify`, which is quicker than its `verify_strict`.
 bool peer_dalek_ed25519_verify(const uint8_t signature[64], const uint8_t public_key[32],
                                const uint8_t* message, size_t size);

@@ -36,6 +36,29 @@ pub extern "C" fn peer_aws_lc_x25519(
 }
 
 #[no_mangle]
+pub extern "C" fn peer_aws_lc_p256_key() -> *const aws_lc::EC_KEY {
+    // SAFETY: the key is checked before its one use.
+    unsafe {
+        let key = aws_lc::EC_KEY_new_by_curve_name(aws_lc::NID_X9_62_prime256v1);
+        assert!(!key.is_null() && aws_lc::EC_KEY_generate_key(key) == 1);
+        key
+    }
+}
+
+#[no_mangle]
+pub unsafe extern "C" fn peer_aws_lc_p256_sign(
+    signature: &mut [u8; 72],
+    key: *const aws_lc::EC_KEY,
+    message: *const u8,
+    size: usize,
+) -> bool {
+    let (mut digest, mut written) = ([0; 32], 0);
+    aws_lc::SHA256(message, size, digest.as_mut_ptr());
+    let out = signature.as_mut_ptr();
+    aws_lc::ECDSA_sign(0, digest.as_ptr(), digest.len(), out, &mut written, key) == 1
+}
+
+#[no_mangle]
 pub extern "C" fn peer_dalek_ed25519_parse(public_key: &[u8; 32]) -> Option<Box<VerifyingKey>> {
     VerifyingKey::from_bytes(public_key).ok().map(Box::new)
 }
