@@ -136,6 +136,8 @@ build_bench_service_grpc() {
   compile build curvetd curvet_grpc_bench
 }
 
+build_bench_service_batch() { build_bench_service_grpc; }
+
 build_bench_m0() {
   build_firmware
   configure_tests
