@@ -71,13 +71,15 @@ constexpr Command kCommands[] = {
 struct Kernel {
   Config store;
   TransportSettings transport;
-  bool portable_cpu = false;
+  unsigned cpu_features = ~0U;  // that the core may use
   LogLevel log_level = LogLevel::kInfo;
 
   Settings Bind() {
     const Settings process = {
-        setting::Choice<bool>("cpu", portable_cpu, "The core's back end",
-                              {{"auto", false}, {"portable", true}}),
+        setting::Choice<unsigned>("cpu", cpu_features, "The core's back end",
+                                  {{"auto", ~0U},
+                                   {"no-ifma", ~unsigned{CURVET_CPU_IFMA}},
+                                   {"portable", CURVET_CPU_PORTABLE}}),
         setting::Choice<LogLevel>("log_level", log_level, "The least that is logged",
                                   {{"debug", LogLevel::kDebug},
                                    {"info", LogLevel::kInfo},
@@ -129,7 +131,7 @@ int Program::Main(const std::vector<std::string>& arguments) {
   const uint64_t descriptors = SetProcessLimits();
   SetLogLevel(kernel.log_level);
   LockMemory();
-  if (kernel.portable_cpu) curvet_cpu_use(CURVET_CPU_PORTABLE);
+  curvet_cpu_use(curvet_cpu_features() & kernel.cpu_features);
   if (command == nullptr) kernel.transport.FitConnections(descriptors);
   try {
     status = command != nullptr ? command->run(kernel.store, line)
