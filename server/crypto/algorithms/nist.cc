@@ -38,6 +38,24 @@ struct NistCurve {
     return ok ? bytes : "";
   }
 
+  // Makes S the lesser of itself and its negative. False only for want of memory.
+  bool LowerS(ECDSA_SIG& signature) const {
+    const BIGNUM* s = ECDSA_SIG_get0_s(&signature);
+    Bignum negated(BN_new());
+    if (!negated || !BN_sub(negated.get(), EC_GROUP_get0_order(group), s)) return false;
+    if (BN_cmp(s, negated.get()) < 0) return true;
+    BIGNUM* r = BN_dup(ECDSA_SIG_get0_r(&signature));
+    return r != nullptr && ECDSA_SIG_set0(&signature, r, negated.release());
+  }
+
+  std::string CompactOf(const ECDSA_SIG& signature) const {
+    std::string compact(2 * size, '\0');
+    const int half = static_cast<int>(size);
+    BN_bn2binpad(ECDSA_SIG_get0_r(&signature), Out(compact), half);
+    BN_bn2binpad(ECDSA_SIG_get0_s(&signature), Out(compact) + half, half);
+    return compact;
+  }
+
   std::string DerOf(std::string_view compact) const {
     const EcdsaSignature signature(ECDSA_SIG_new());
     if (!signature || compact.size() != 2 * size) return "";
@@ -63,30 +81,40 @@ class NistSigner final : public Signer {
   NistSigner(const NistCurve& curve, formats::Pkey key) : curve_(curve), key_(std::move(key)) {}
 
   absl::StatusOr<std::string> Sign(SignatureInput input) const override {
-    const std::string digest = curve_.DigestOf(input);
-    const formats::PkeyContext context(EVP_PKEY_CTX_new(key_.get(), nullptr));
-    size_t size = EVP_PKEY_get_size(key_.get());
-    std::string der(size, '\0');
-    if (!context || EVP_PKEY_sign_init(context.get()) != 1 ||
-        EVP_PKEY_sign(context.get(), Out(der), &size, In(digest), digest.size()) != 1) {
-      return formats::OpenSslFailure();
-    }
-    const EcdsaSignature parsed = ParseStrictly(der.substr(0, size));
-    if (!parsed) return formats::OpenSslFailure();
+    return std::move(SignBatch({&input, 1}).front());
+  }
 
-    const BIGNUM* s = ECDSA_SIG_get0_s(parsed.get());
-    const Bignum negated = formats::ToBignum("");
-    if (!BN_sub(negated.get(), EC_GROUP_get0_order(curve_.group), s)) {
-      return formats::OpenSslFailure();
+  // A context costs a tenth of a signature, and threads may not share one.
+  std::vector<absl::StatusOr<std::string>> SignBatch(
+      std::span<const SignatureInput> inputs) const override {
+    const formats::PkeyContext context(EVP_PKEY_CTX_new(key_.get(), nullptr));
+    const bool ready = context && EVP_PKEY_sign_init(context.get()) == 1;
+    std::vector<absl::StatusOr<std::string>> signatures;
+    signatures.reserve(inputs.size());
+    for (const SignatureInput& input : inputs) {
+      signatures.push_back(ready ? SignIn(*context, input) : formats::OpenSslFailure());
     }
-    std::string compact(2 * curve_.size, '\0');
-    const int half = static_cast<int>(curve_.size);
-    BN_bn2binpad(ECDSA_SIG_get0_r(parsed.get()), Out(compact), half);
-    BN_bn2binpad(BN_cmp(s, negated.get()) < 0 ? s : negated.get(), Out(compact) + half, half);
-    return IsCompact(input.format) ? compact : curve_.DerOf(compact);
+    return signatures;
   }
 
  private:
+  absl::StatusOr<std::string> SignIn(EVP_PKEY_CTX& context, const SignatureInput& input) const {
+    const std::string digest = curve_.DigestOf(input);
+    size_t size = EVP_PKEY_get_size(key_.get());
+    std::string der(size, '\0');
+    if (EVP_PKEY_sign(&context, Out(der), &size, In(digest), digest.size()) != 1) {
+      return formats::OpenSslFailure();
+    }
+    const EcdsaSignature signature =
+        formats::FromDer<ECDSA_SIG_free>(d2i_ECDSA_SIG, std::string_view(der).substr(0, size));
+    if (!signature || !curve_.LowerS(*signature)) return formats::OpenSslFailure();
+    if (IsCompact(input.format)) return curve_.CompactOf(*signature);
+    uint8_t* end = Out(der);  // a lower S is no longer
+    if (i2d_ECDSA_SIG(signature.get(), &end) <= 0) return formats::OpenSslFailure();
+    der.resize(end - Out(der));
+    return der;
+  }
+
   const NistCurve& curve_;
   const formats::Pkey key_;
 };
