@@ -40,9 +40,8 @@ absl::Status PairingFailed() {
 }
 
 // A device that was paired but has never logged in may have missed its reply, and may pair again.
-absl::Status CheckIdIsFree(Transaction& tx, std::string_view field, std::string_view id) {
-  ASSIGN_OR_RETURN(const std::optional<rows::Device> device, rows::FindDevice(tx, id));
-  return device && device->expire_time == store::kNever ? DeviceExists(field) : absl::OkStatus();
+absl::Status CheckIdIsFree(const std::optional<rows::Device>& holder) {
+  return holder && holder->expire_time == store::kNever ? DeviceExists("id") : absl::OkStatus();
 }
 
 // Gives the new keys what their device had, but for its old keys and all that those did.
@@ -120,7 +119,8 @@ absl::StatusOr<PairingSlot> Pairing::CreateCode(const Caller& caller, std::strin
       slot.replaces = device.subject;
       if (suite_name.empty()) slot.suite = device.suite;
     } else {
-      RETURN_IF_ERROR(CheckIdIsFree(tx, "id", device_id));
+      ASSIGN_OR_RETURN(const auto holder, rows::FindDevice(tx, device_id));
+      RETURN_IF_ERROR(CheckIdIsFree(holder));
     }
     RETURN_IF_ERROR(rows::DeleteUnusedPairingSlots(tx, device_id));
     slot.expire_time = tx.now() + absl::FromChrono(settings_.pairing_code_lifetime);
@@ -219,8 +219,7 @@ absl::StatusOr<std::string> Pairing::Judge(Transaction& tx, std::string_view sta
   ASSIGN_OR_RETURN(const std::optional<rows::Device> old, rows::FindDevice(tx, device.id));
   if (old) device.last_mailbox_id = old->last_mailbox_id;  // The mailbox is the ID's.
   const bool again = !slot->replaces.empty();
-  RETURN_IF_ERROR(again ? TakeOverIdentity(tx, device, old, slot->replaces)
-                        : CheckIdIsFree(tx, "id", device.id));
+  RETURN_IF_ERROR(again ? TakeOverIdentity(tx, device, old, slot->replaces) : CheckIdIsFree(old));
   RETURN_IF_ERROR(rows::SaveDevice(tx, device));
   tx.Audit({device.subject, again ? "device.pair_again" : "device.pair", device.id, slot->slot});
 

@@ -190,7 +190,7 @@ absl::Status SubmitReport(store::Store& store, const Inbox& inbox, std::string_v
   return store.Write(store::Scope::Device(device->id), [&](store::Transaction& tx) -> absl::Status {
     ASSIGN_OR_RETURN(std::optional<ReportMemory> memory, judge(tx));
     if (!memory) return absl::OkStatus();
-    RETURN_IF_ERROR(inbox.Add(tx, *device, upload));
+    RETURN_IF_ERROR(inbox.AddNew(tx, *device, upload));
     RETURN_IF_ERROR(memory->Save());
     return rows::SaveDevices(tx, {&*device, 1});
   });

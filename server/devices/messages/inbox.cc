@@ -56,7 +56,11 @@ absl::StatusOr<bool> Inbox::Holds(Transaction& tx, const rows::Device& device,
 
 absl::Status Inbox::Add(Transaction& tx, const rows::Device& device, const Upload& upload) const {
   ASSIGN_OR_RETURN(const bool is_repeat, Holds(tx, device, upload));
-  if (is_repeat) return absl::OkStatus();
+  return is_repeat ? absl::OkStatus() : AddNew(tx, device, upload);
+}
+
+absl::Status Inbox::AddNew(Transaction& tx, const rows::Device& device,
+                           const Upload& upload) const {
   ASSIGN_OR_RETURN(const absl::Time latest, store::LatestPossibleTime(tx));
   const rows::InboxMessage message{IdOf(device, upload),
                                    device.id,

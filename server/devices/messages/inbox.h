@@ -28,6 +28,9 @@ class Inbox {
   // A repeat succeeds, and is stored once. Fails as Holds does or with STORE_FULL, and then has
   // written nothing.
   absl::Status Add(store::Transaction& tx, const rows::Device& device, const Upload& upload) const;
+  // The same, where Holds has said no in this transaction.
+  absl::Status AddNew(store::Transaction& tx, const rows::Device& device,
+                      const Upload& upload) const;
 
   struct Batch {
     std::vector<rows::InboxMessage> messages;

@@ -94,9 +94,9 @@ class MessageService {
     // The clock keeps an ID from coming again after a restore, which the device would take for a
     // repeat.
     device.last_mailbox_id = std::max(device.last_mailbox_id + 1, absl::ToUnixMicros(tx.now()));
-    ASSIGN_OR_RETURN(const absl::Time latest, store::LatestPossibleTime(tx));
     // Whoever gives a lifetime would rather lose the message than have it come late.
-    const absl::Time start = request.has_lifetime() ? tx.now() : latest;
+    ASSIGN_OR_RETURN(const absl::Time start,
+                     request.has_lifetime() ? tx.now() : store::LatestPossibleTime(tx));
     // A pending device that never logs in is forgotten, with its mailbox.
     const absl::Time expiry = std::min(start + lifetime, device.expire_time);
     rows::MailboxMessage message{
