@@ -9,5 +9,5 @@ curvet_test_program(gls254_test EVERY_BACK_END
 if(NOT is_repeat)
   curvet_test_program(gls254_crrl_test EVERY_BACK_END NOT_QUICK
     SOURCES crrl_test.cc
-    LIBRARIES gls254_model peers)
+    LIBRARIES gls254_model test_peers)
 endif()
