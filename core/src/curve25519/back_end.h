@@ -50,6 +50,13 @@ void curvet_edwards25519_mulgen_many_ifma(edwards_point *r, const scalar *k, siz
                         curvet_edwards25519_mulgen_many_avx2),      \
              mulgen_many_portable)
 
+/* These do as many of the first products as suit their lanes, and return how many. */
+size_t curvet_edwards25519_mul_many_avx2(edwards_product *const *products, size_t count);
+size_t curvet_edwards25519_mul_many_ifma(edwards_product *const *products, size_t count);
+#define MUL_IN_LANES(products, count)                                  \
+  CPU_CHOOSE(IFMA, curvet_edwards25519_mul_many_ifma(products, count), \
+             CPU_CHOOSE(AVX2, curvet_edwards25519_mul_many_avx2(products, count), 0))
+
 void curvet_x25519_ladder_step_armv7em(montgomery_ladder *l, const fe *base, limb swap);
 #ifdef CURVET_THUMB2_DSP
 #define LADDER_STEP_KERNEL curvet_x25519_ladder_step_armv7em

@@ -132,21 +132,12 @@ void curvet_edwards25519_add_multiple(edwards_point *r, const edwards_table *tab
   accumulate(r, &addend.scaled, &addend.z);
 }
 
-/* Digit i of k, from -8 to 8, by Booth's recoding: a window whose top bit is set counts as 16 less,
- * and the next one as one more. */
-static int digit_at(const scalar *k, size_t i) {
-  size_t bit = 4 * i;
-  int window = (int)(k->limbs[bit / LIMB_BITS] >> bit % LIMB_BITS) & 15;
-  int carry = i == 0 ? 0 : (int)(k->limbs[(bit - 1) / LIMB_BITS] >> (bit - 1) % LIMB_BITS) & 1;
-  return window - 2 * (window & 8) + carry;
-}
-
 void curvet_edwards25519_mul_sum(edwards_point *r, const edwards_table *tables, const scalar *k,
                                  size_t count) {
   edwards_set_identity(r);
   for (size_t i = EDWARDS_DIGITS; i-- != 0;) {
     for (size_t j = 0; j < count; j++) {
-      curvet_edwards25519_add_multiple(r, &tables[j], digit_at(&k[j], i));
+      curvet_edwards25519_add_multiple(r, &tables[j], edwards_digit(&k[j], i));
     }
     if (i != 0) curvet_edwards25519_double_times(r, r, 4);
   }
@@ -157,4 +148,10 @@ void curvet_edwards25519_mul(edwards_point *r, const edwards_point *a, const sca
   curvet_edwards25519_make_table(&table, a);
   curvet_edwards25519_mul_sum(r, &table, k, 1);
   curvet_wipe(&table, sizeof table);
+}
+
+void curvet_edwards25519_mul_many(edwards_product *const *products, size_t count) {
+  for (size_t i = MUL_IN_LANES(products, count); i < count; i++) {
+    curvet_edwards25519_mul(&products[i]->point, &products[i]->point, &products[i]->k);
+  }
 }

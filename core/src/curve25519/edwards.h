@@ -75,10 +75,28 @@ void curvet_edwards25519_add_multiple(edwards_point *r, const edwards_table *tab
 
 /* In these, a scalar is any integer below 2^255, and need not be reduced. */
 
+/* Digit i of k, from -8 to 8, by Booth's recoding: a window whose top bit is set counts as 16 less,
+ * and the next one as one more. */
+static inline int edwards_digit(const scalar *k, size_t i) {
+  size_t bit = 4 * i;
+  int window = (int)(k->limbs[bit / LIMB_BITS] >> bit % LIMB_BITS) & 15;
+  int carry = i == 0 ? 0 : (int)(k->limbs[(bit - 1) / LIMB_BITS] >> (bit - 1) % LIMB_BITS) & 1;
+  return window - 2 * (window & 8) + carry;
+}
+
 /* r = the sum of k[i] times the point of tables[i]. */
 void curvet_edwards25519_mul_sum(edwards_point *r, const edwards_table *tables, const scalar *k,
                                  size_t count);
 void curvet_edwards25519_mul(edwards_point *r, const edwards_point *a, const scalar *k);
+
+typedef struct {
+  edwards_point point;
+  scalar k;
+} edwards_product;
+
+/* Multiplies each point by its k, in place. */
+void curvet_edwards25519_mul_many(edwards_product *const *products, size_t count);
+
 void curvet_edwards25519_mulgen(edwards_point *r, const scalar *k);
 /* r[i] = k[i] G */
 void curvet_edwards25519_mulgen_many(edwards_point *r, const scalar *k, size_t count);

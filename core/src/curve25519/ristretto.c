@@ -89,15 +89,23 @@ void curvet_ristretto_encode(uint8_t out[RISTRETTO_BYTES], const edwards_point *
 
 void curvet_ristretto_start_mul(ristretto_pending *pending, uint8_t out[RISTRETTO_BYTES],
                                 const edwards_point *a, const scalar *k) {
-  scalar half;
-  curvet_scalar25519_halve(&half, k);
+  curvet_scalar25519_halve(&pending->half.k, k);
   if (a == NULL) {
-    curvet_edwards25519_mulgen(&pending->half, &half);
+    curvet_edwards25519_mulgen(&pending->half.point, &pending->half.k);
   } else {
-    curvet_edwards25519_mul(&pending->half, a, &half);
+    pending->half.point = *a;
   }
+  pending->is_multiplied = a == NULL;
   pending->out = out;
-  curvet_wipe(&half, sizeof half);
+}
+
+static void multiply_the_rest(ristretto_pending *pending, size_t count) {
+  edwards_product *products[RISTRETTO_MAX_PENDING] = {0};
+  size_t waiting = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (!pending[i].is_multiplied) products[waiting++] = &pending[i].half;
+  }
+  curvet_edwards25519_mul_many(products, waiting);
 }
 
 /* Doubles `a` to (e / f, g / h). Then u1 = (-1 - d) (ef)^2, so the root that the encoding needs is
@@ -123,9 +131,10 @@ static void double_for_encoding(edwards_point *a, fe *divisor) {
 /* Montgomery's trick: invert the product of all divisors, then peel them off from the last. */
 void curvet_ristretto_finish(ristretto_pending *pending, size_t count) {
   CURVET_ASSERT(count >= 1 && count <= RISTRETTO_MAX_PENDING);
+  multiply_the_rest(pending, count);
   fe divisors[RISTRETTO_MAX_PENDING], earlier[RISTRETTO_MAX_PENDING], all = {{1}};
   for (size_t i = 0; i < count; i++) {
-    double_for_encoding(&pending[i].half, &divisors[i]);
+    double_for_encoding(&pending[i].half.point, &divisors[i]);
     earlier[i] = all;
     fe_mul(&all, &all, &divisors[i]);
   }
@@ -133,7 +142,7 @@ void curvet_ristretto_finish(ristretto_pending *pending, size_t count) {
   fe_mul(&all, &all, &FE_INVSQRT_A_MINUS_D);
   for (size_t i = count; i-- != 0;) {
     fe_mul(&earlier[i], &earlier[i], &all);
-    encode_with_root(pending[i].out, &pending[i].half, &earlier[i]);
+    encode_with_root(pending[i].out, &pending[i].half.point, &earlier[i]);
     fe_mul(&all, &all, &divisors[i]);
   }
   curvet_wipe(divisors, sizeof divisors);

@@ -16,10 +16,11 @@ CURVET_MUST_USE bool curvet_ristretto_decode_message(edwards_point *r,
 
 void curvet_ristretto_encode(uint8_t out[RISTRETTO_BYTES], const edwards_point *a);
 
-/* Half of an element that waits to be encoded. Encoding a double takes an inversion in place of a
- * square root: that is quicker, and a batch can share it. */
+/* Half of a product that waits to be made and encoded. A batch can share vector lanes. Encoding a
+ * double takes an inversion in place of a square root: that is quicker, and it is shared too. */
 typedef struct {
-  edwards_point half;
+  edwards_product half;
+  bool is_multiplied;
   uint8_t *out;
 } ristretto_pending;
 

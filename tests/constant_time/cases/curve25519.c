@@ -1,5 +1,7 @@
 #include "curvet/curve25519.h"
 
+#include "curve25519/ed25519.h"
+#include "curve25519/ristretto.h"
 #include "curvet/ed25519.h"
 #include "curvet/ristretto255.h"
 #include "harness.h"
@@ -23,6 +25,28 @@ CASE(curve25519_ristretto255, TUNED) {
   EXPECT_OK(curvet_ristretto255_mul(out, point, secret));
   point[0] ^= 1;
   EXPECT(curvet_ristretto255_mul(out, point, secret), CURVET_BAD_POINT);
+}
+
+CASE(curve25519_ristretto255_batch, TUNED | CURVET_CPU_IFMA) {
+  ristretto_pending pending[RISTRETTO_MAX_PENDING];
+  uint8_t products[RISTRETTO_MAX_PENDING][RISTRETTO_BYTES];
+  edwards_point a;
+  scalar k;
+  for (size_t i = 0; i < RISTRETTO_MAX_PENDING; i++) {
+    fill_secret(secret, sizeof secret);
+    curvet_ristretto_from_uniform(&a, secret);
+    (void)curvet_scalar25519_from_bytes(&k, secret);
+    curvet_ristretto_start_mul(&pending[i], products[i], i == 0 ? NULL : &a, &k);
+  }
+  curvet_ristretto_finish(pending, RISTRETTO_MAX_PENDING);
+}
+
+CASE(curve25519_ed25519_restore, CURVET_CPU_ADX) {
+  curvet_ed25519_private_key key;
+  fill_secret(secret, sizeof secret);
+  fill_public(point, sizeof point);
+  curvet_ed25519_private_key_restore(&key, secret, point);
+  curvet_ed25519_sign(out, &key, secret + 32, 32);
 }
 
 CASE(curve25519_ed25519, TUNED | CURVET_CPU_IFMA) {

@@ -63,6 +63,36 @@ TEST_P(Lanes25519, EveryEntryOfTheGeneratorsTableIsRightWithEitherSign) {
   }
 }
 
+TEST_P(Lanes25519, ProductsSideBySideAgreeWithLibsodium) {
+  Random random(4);
+  const mpz_class l = Raw(SCALAR_ORDER), top = mpz_class(1) << 255;
+  std::vector<mpz_class> values = {0, 1, l - 1, l, top - 1};
+  for (int digit = 1; digit < 16; digit++) values.emplace_back(digit * (top / 8 / 15));
+  while (values.size() < 66) values.push_back(UniformOrRuns(random, 255));
+  auto value = values.begin();
+  for (size_t count = 0; count <= 11; count++) {
+    std::vector<edwards_product> products(count);
+    std::vector<edwards_product*> pointers;
+    std::vector<Bytes> expected(count, Bytes(32));
+    for (size_t i = 0; i < count; i++, ++value) {
+      const auto logarithm = Make<scalar>(i == 2 ? 0 : UniformOrRuns(random, 252));
+      curvet_edwards25519_mulgen(&products[i].point, &logarithm);
+      products[i].k = Make<scalar>(*value);
+      pointers.push_back(&products[i]);
+      const mpz_class both = Raw(logarithm) * *value % l;
+      ASSERT_EQ(crypto_scalarmult_ed25519_base_noclamp(expected[i].data(),
+                                                       LittleEndian(both).data()) != 0,
+                both == 0);
+    }
+    curvet_edwards25519_mul_many(pointers.data(), count);
+    for (size_t i = 0; i < count; i++) {
+      const edwards_point& r = products[i].point;
+      ASSERT_EQ(EncodeEdwards(r), expected[i]) << i << " of " << count;
+      ASSERT_EQ(Mod(Value(r.x) * Value(r.y)), Mod(Value(r.z) * Value(r.t)));
+    }
+  }
+}
+
 TEST_P(Lanes25519, TheLadderAgreesWithLibsodiumOnLongRunsOfBits) {
   Random random(2);
   for (int i = 0; i < 300; i++) {

@@ -36,7 +36,17 @@ LANES_INLINE void carry_from(vector columns[DIGITS], int i) {
   columns[(i + 1) % DIGITS] += carry;
 }
 
-/* For a of size 4 and b of size 3: 19 b fits 32 bits, and a column is at most 124.5 * 2^52 times
+/* For columns below 2^63. Two chains, each ending one digit into the other. Digits 1 and 6 gain
+ * less than 2^17. */
+LANES_INLINE void carry_columns(fe_lanes *r, vector columns[DIGITS]) {
+  _Pragma("GCC unroll 6") for (int i = 0; i <= DIGITS / 2; i++) {
+    carry_from(columns, i);
+    carry_from(columns, (i + DIGITS / 2) % DIGITS);
+  }
+  EACH_DIGIT(i) r->digits[i] = columns[i];
+}
+
+/* For a of size 5 and b of size 3: 19 b fits 32 bits, and a column is at most 124.5 * 2^52 times
  * the two sizes, which is below 2^63. r may be a or b. */
 static CURVET_NOINLINE LANES_TARGET void lanes_mul(fe_lanes *r, const fe_lanes *a,
                                                    const fe_lanes *b) {
@@ -53,12 +63,29 @@ static CURVET_NOINLINE LANES_TARGET void lanes_mul(fe_lanes *r, const fe_lanes *
       columns[(i + j) % DIGITS] = sum;
     }
   }
-  /* Two chains, each ending one digit into the other. Digits 1 and 6 gain less than 2^17. */
-  _Pragma("GCC unroll 6") for (int i = 0; i <= DIGITS / 2; i++) {
-    carry_from(columns, i);
-    carry_from(columns, (i + DIGITS / 2) % DIGITS);
+  carry_columns(r, columns);
+}
+
+/* For a of size 1. Each product of two different digits is made once. r may be a. */
+static CURVET_NOINLINE LANES_TARGET __attribute__((unused)) void lanes_square(fe_lanes *r,
+                                                                              const fe_lanes *a) {
+  vector columns[DIGITS], wrapped[DIGITS];
+  EACH_DIGIT(j) {
+    if (2 * j >= DIGITS) wrapped[j] = times(a->digits[j], (vector){19, 19, 19, 19});
   }
-  EACH_DIGIT(i) r->digits[i] = columns[i];
+  EACH_DIGIT(i) {
+    __asm__ volatile("" : : "r"(wrapped), "r"(a) : "memory");
+    const vector a_i = a->digits[i];
+    EACH_DIGIT(j) {
+      if (j < i) continue;
+      vector sum =
+          times(a_i << ((i != j) + (i & j & 1)), i + j < DIGITS ? a->digits[j] : wrapped[j]);
+      if (i != 0) sum += columns[(i + j) % DIGITS];
+      __asm__ volatile("" : "+x"(sum));
+      columns[(i + j) % DIGITS] = sum;
+    }
+  }
+  carry_columns(r, columns);
 }
 
 /* In this radix, sums and differences are factors as they are. */

@@ -44,6 +44,8 @@ LANES_INLINE void lanes_mul(fe_lanes *r, const fe_lanes *a, const fe_lanes *b) {
   }
 }
 
+LANES_INLINE void lanes_square(fe_lanes *r, const fe_lanes *a) { lanes_mul(r, a, a); }
+
 /* Takes any digits, and leaves them below 2^51 + 2^18. */
 LANES_INLINE void lanes_make_factor(fe_lanes *r) {
   vector carries[DIGITS];

@@ -7,7 +7,7 @@
 namespace curvet::test::curve25519 {
 namespace {
 
-// Both headers use the same names. `Product` is a b - c d, with every lane alike.
+// Both headers use the same names. `Product` is (a b - c d)^2, with every lane alike.
 #define DEFINE_PRODUCT                                                                 \
   LANES_TARGET fe Product(const std::vector<limb>(&digits)[4]) {                       \
     fe_lanes f[4];                                                                     \
@@ -20,6 +20,8 @@ namespace {
     lanes_make_factor(&f[1]);                                                          \
     for (int i = 0; i < DIGITS; i++) f[3].digits[i] = vector{} + (i == 0 ? 1UL : 0UL); \
     lanes_mul(&f[1], &f[1], &f[3]);                                                    \
+    lanes_make_factor(&f[1]);                                                          \
+    lanes_square(&f[1], &f[1]);                                                        \
     lanes_make_factor(&f[1]);                                                          \
     vector limbs[FE_LIMBS];                                                            \
     fe result;                                                                         \
@@ -55,15 +57,16 @@ void ExpectProducts(auto product, int count, auto start, auto largest) {
         values[j] += mpz_class(digits[j][i]) << start(i);
       }
     }
-    ASSERT_EQ(Value(product(digits)), Mod(values[0] * values[1] - values[2] * values[3])) << round;
+    const mpz_class difference = values[0] * values[1] - values[2] * values[3];
+    ASSERT_EQ(Value(product(digits)), Mod(difference * difference)) << round;
   }
 }
 
-TEST(FieldInLanes25519, Avx2MultipliesSizeFourBySizeThree) {
+TEST(FieldInLanes25519, Avx2MultipliesSizeFiveBySizeThree) {
   if ((curvet_cpu_features() & CURVET_CPU_AVX2) == 0) GTEST_SKIP() << "no AVX2";
   ExpectProducts(
       avx2::Product, avx2::DIGITS, [](int i) { return avx2::digit_start(i); },
-      [](int j, int i) { return (avx2::digit_mask(i) + 1) * (4 - j % 2) * 101 / 100; });
+      [](int j, int i) { return (avx2::digit_mask(i) + 1) * (5 - 2 * (j % 2)) * 101 / 100; });
 }
 
 TEST(FieldInLanes25519, IfmaMultipliesDigitsOf52Bits) {

@@ -7,7 +7,7 @@
  * covers. */
 #include "base/bytes.h"
 #include "curve25519/verify/back_end.h"
-#include "curve25519/x86_64/points.inc"
+#include "curve25519/x86_64/doubling.inc"
 
 enum {
   STRIDE = LARGE_TABLE_WIDTH - 1,
@@ -57,41 +57,11 @@ static CURVET_NOINLINE void gather(lane_addends *r, const lane_terms lanes[LANES
   }
 }
 
-/* The formulas of double_times_portable. The addends are overwritten. */
-static CURVET_NOINLINE LANES_TARGET void double_times(lane_points *w, size_t count) {
-  fe_lanes *x_top = &w->y_minus_x, *y_top = &w->y_plus_x, *x_bottom = &w->t_2d, *y_bottom = &w->t;
-  for (; count != 0; count--) {
-    EACH_DIGIT(i) y_bottom->digits[i] = w->z.digits[i] + w->z.digits[i];
-    lanes_make_factor(y_bottom);
-    lanes_make_factor(&w->x);
-    lanes_make_factor(&w->y);
-    lanes_make_factor(&w->z);
-    lanes_mul(x_top, &w->x, &w->y);
-    lanes_mul(&w->x, &w->x, &w->x);
-    lanes_mul(&w->y, &w->y, &w->y);
-    lanes_mul(&w->z, &w->z, y_bottom);
-    EACH_DIGIT(i) {
-      x_top->digits[i] += x_top->digits[i];
-      y_bottom->digits[i] = w->z.digits[i] + w->x.digits[i] + digit_of_bias(i) - w->y.digits[i];
-    }
-    lanes_make_factor(x_top);                    /* size 2 */
-    lanes_make_factor(y_bottom);                 /* size 4 */
-    make_factors(y_top, x_bottom, &w->y, &w->x); /* sizes 2 and 3 */
-    lanes_mul(&w->x, y_bottom, x_top);
-    lanes_mul(&w->y, y_top, x_bottom);
-    lanes_mul(&w->z, y_bottom, x_bottom);
-  }
-  lanes_mul(&w->t, x_top, y_top);
-}
-
 static CURVET_NOINLINE LANES_TARGET void sum_lanes(edwards_point r[LANES],
                                                    const lane_terms lanes[LANES],
                                                    const uint8_t order[DIGIT_COUNT + 1]) {
   lane_points w;
-  EACH_DIGIT(i) {
-    w.x.digits[i] = w.t.digits[i] = (vector){0};
-    w.y.digits[i] = w.z.digits[i] = (vector){0} + (limb)(i == 0);
-  }
+  set_identities(&w);
   gather(&w.found, lanes, order[0], 0);
   for (size_t i = 0, left = position_of(order[0]) % LARGE_ROW_BITS; i < ADDITIONS; i++) {
     const size_t wanted = position_of(order[i / 2]) % LARGE_ROW_BITS;
