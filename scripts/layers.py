@@ -67,10 +67,10 @@ def faults_of(path: str, text: str) -> Iterator[str]:
             yield f"server/{path}:{number}: SQL belongs in the feature's rows.cc, or in store/"
 
 
-def faults_of_core(path: str, text: str) -> Iterator[str]:
+def faults_of_core(folder: str, path: str, text: str) -> Iterator[str]:
     for number, line in enumerate(text.splitlines(), 1):
         if PROCESSOR.search(line) and not MAY_TEST_PROCESSOR.search(path):
-            yield f"core/src/{path}:{number}: only a back_end.h may test the processor"
+            yield f"{folder}/{path}:{number}: only a back_end.h may test the processor"
 
 
 def sources(folder: Path) -> Iterator[tuple[str, str]]:
@@ -81,7 +81,8 @@ def sources(folder: Path) -> Iterator[tuple[str, str]]:
 
 def main(root: Path) -> int:
     faults = [f for source in sources(root / "server") for f in faults_of(*source)]
-    faults += [f for source in sources(root / "core/src") for f in faults_of_core(*source)]
+    for folder in ("core/src", "core/research"):
+        faults += [f for source in sources(root / folder) for f in faults_of_core(folder, *source)]
     print("".join(f"{fault}\n" for fault in faults), end="", file=sys.stderr)
     return 1 if faults else 0
 

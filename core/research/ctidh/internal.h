@@ -18,16 +18,6 @@ static_assert(CTIDH_MAX_LIMBS == ELEMENT_MAX_COUNT, "a curve holds one element")
   (curvet_shake256_init(state),  \
    curvet_shake_absorb(state, (const uint8_t *)(label), sizeof(label) - 1))
 
-/* Whether the kernels in x86_64/ serve this field on this processor. */
-static inline bool uses_vectors(const prime_field *f) {
-#ifdef CURVET_X86_64
-  return f->bits >= 1012 && cpu_has(CURVET_CPU_IFMA);
-#else
-  (void)f;
-  return false;
-#endif
-}
-
 /* A random point on e, or on its twist if the mask is set. It costs one Legendre symbol. */
 void curvet_ctidh_sample_point(xpoint *p, limb twist, curvet_shake_state *stream, const xcurve *e,
                                const prime_field *f);

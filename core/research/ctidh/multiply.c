@@ -1,13 +1,9 @@
 #include "research/ctidh/multiply.h"
 
-void curvet_ctidh_multiply(xpoint *points, size_t count, const prime_factor *factors,
-                           size_t factor_count, const xcurve *e, const prime_field *f) {
-#ifdef CURVET_X86_64
-  if (uses_vectors(f)) {
-    curvet_ctidh_multiply_ifma(points, count, factors, factor_count, e, f);
-    return;
-  }
-#endif
+#include "research/ctidh/back_end.h"
+
+static void multiply_portable(xpoint *points, size_t count, const prime_factor *factors,
+                              size_t factor_count, const xcurve *e, const prime_field *f) {
   for (xpoint *p = points; p < points + count; p++) {
     for (const prime_factor *l = factors; l < factors + factor_count; l++) {
       xpoint product;
@@ -15,4 +11,9 @@ void curvet_ctidh_multiply(xpoint *points, size_t count, const prime_factor *fac
       xpoint_move(p, &product, ~field_is_zero(product.x, f), f);
     }
   }
+}
+
+void curvet_ctidh_multiply(xpoint *points, size_t count, const prime_factor *factors,
+                           size_t factor_count, const xcurve *e, const prime_field *f) {
+  MULTIPLY_KERNEL(f)(points, count, factors, factor_count, e, f);
 }

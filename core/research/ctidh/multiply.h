@@ -21,10 +21,4 @@ static inline prime_factor public_factor(const ctidh_prime *prime) {
 void curvet_ctidh_multiply(xpoint *points, size_t count, const prime_factor *factors,
                            size_t factor_count, const xcurve *e, const prime_field *f);
 
-#ifdef CURVET_X86_64
-/* The same up to projective scale, where uses_vectors holds. */
-void curvet_ctidh_multiply_ifma(xpoint *points, size_t count, const prime_factor *factors,
-                                size_t factor_count, const xcurve *e, const prime_field *f);
-#endif
-
 #endif

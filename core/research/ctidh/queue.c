@@ -1,5 +1,7 @@
 #include "research/ctidh/queue.h"
 
+#include "research/ctidh/back_end.h"
+
 static void run_job(const queue_job *job, const prime_field *f) {
   if (job->terms == 1 && job->a == job->b) {
     field_square(job->r, job->a, f);
@@ -16,6 +18,10 @@ static void run_job(const queue_job *job, const prime_field *f) {
   }
 }
 
+static void run_portable(const product_queue *q) {
+  for (size_t i = 0; i < q->used; i++) run_job(&q->jobs[i], q->f);
+}
+
 void curvet_queue_add(product_queue *q, queue_job job) {
   CURVET_ASSERT(job.terms >= 1 && job.terms <= QUEUE_MAX_TERMS);
   q->jobs[q->used++] = job;
@@ -23,13 +29,6 @@ void curvet_queue_add(product_queue *q, queue_job job) {
 }
 
 void curvet_queue_finish(product_queue *q) {
-#ifdef CURVET_X86_64
-  /* Eight lanes take about as long as two jobs without vectors. */
-  if (q->used > 2 && uses_vectors(q->f)) {
-    curvet_queue_run_ifma(q);
-    q->used = 0;
-  }
-#endif
-  for (size_t i = 0; i < q->used; i++) run_job(&q->jobs[i], q->f);
+  QUEUE_KERNEL(q)(q);
   q->used = 0;
 }

@@ -39,9 +39,4 @@ static inline const limb *job_second(const queue_job *job, size_t term) {
   return job->b + (ptrdiff_t)term * job->step * ELEMENT_MAX_COUNT;
 }
 
-#ifdef CURVET_X86_64
-/* Does the jobs, where uses_vectors holds. */
-void curvet_queue_run_ifma(const product_queue *q);
-#endif
-
 #endif

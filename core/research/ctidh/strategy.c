@@ -1,5 +1,7 @@
 #include "research/ctidh/strategy.h"
 
+#include "research/ctidh/back_end.h"
+
 /* Finds the cheapest cut of every span by dynamic programming, from public costs. A cut multiplies
  * each side's points by the other side's primes, and maps the later side's through the other's
  * isogenies. */

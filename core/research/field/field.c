@@ -1,6 +1,6 @@
 /* Setting up a field, its small operations, and conversions. */
 #include "base/bytes.h"
-#include "research/field/kernels.h"
+#include "research/field/back_end.h"
 
 /* The least non-residue of a prime is above this with a chance of about 2^-172. */
 enum { NON_RESIDUE_BOUND = 1024 };
@@ -45,9 +45,7 @@ bool curvet_field_init(prime_field *f, const limb *p, size_t count, unsigned opt
   if (limbs_add(f->p_plus_one, f->p_plus_one, p, count) != 0) return false; /* 3 divides R - 1 */
   while (!(options & FIELD_PLAIN_REDUCTION) && f->p_plus_one[f->zero_limbs] == 0) f->zero_limbs++;
   f->kernels = curvet_field_portable;
-#ifdef CURVET_X86_64
-  if (cpu_has(CURVET_CPU_ADX)) curvet_field_use_adx(f);
-#endif
+  USE_TUNED_KERNELS(f);
 
   f->one[count - 1] = (limb)1 << (LIMB_BITS - 1 - f->spare_bits);
   for (size_t i = 0; i <= f->spare_bits; i++) field_add(f->one, f->one, f->one, f);

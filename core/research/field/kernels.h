@@ -14,20 +14,6 @@ enum { STRIP = 8 };
 void curvet_field_long_product(limb *r, const limb *a, size_t a_count, const limb *b,
                                size_t b_count);
 
-#ifdef CURVET_X86_64
-/* See kernels.S. */
-void curvet_field_add_strip_adx(limb *t, const limb *a, const limb *b, size_t rows);
-
-/* Replaces the kernels that have a twin with MULX and ADX, and lowers zero_limbs to what they skip.
- */
-void curvet_field_use_adx(prime_field *f);
-
-/* curvet_field_power_public, for a prime of this many limbs with a spare bit. */
-enum { FIELD_IFMA_POWER_LIMBS = 16 };
-void curvet_field_power_ifma(limb *r, const limb *a, const limb *e, size_t count,
-                             const prime_field *f);
-#endif
-
 /* The table of odd powers and its walk, for elements of `width` limbs: see field_power_public. */
 typedef struct {
   field_binary *mul;

@@ -1,7 +1,7 @@
 /* The kernels in C, for any width. */
 #include "modular/montgomery.h"
+#include "research/field/back_end.h"
 #include "research/field/field2.h"
-#include "research/field/kernels.h"
 
 static void add(limb *r, const limb *a, const limb *b, const prime_field *f) {
   modular_add(r, a, b, f->p, f->count);
@@ -29,17 +29,15 @@ static void mul_wide(limb *r, const limb *a, const limb *b, const prime_field *f
   for (size_t i = 0; i < n; i++) r[n + i] = add_multiple(r + i, a, b[i], n);
 }
 
+static void long_product_portable(limb *r, const limb *a, size_t a_count, const limb *b,
+                                  size_t b_count) {
+  for (size_t i = 0; i < a_count; i++) r[b_count + i] = add_multiple(r + i, b, a[i], b_count);
+}
+
 void curvet_field_long_product(limb *r, const limb *a, size_t a_count, const limb *b,
                                size_t b_count) {
   __builtin_memset(r, 0, b_count * sizeof(limb));
-#ifdef CURVET_X86_64
-  if (cpu_has(CURVET_CPU_ADX)) {
-    for (size_t i = 0; i < a_count; i += STRIP)
-      curvet_field_add_strip_adx(r + i, a + i, b, b_count);
-    return;
-  }
-#endif
-  for (size_t i = 0; i < a_count; i++) r[b_count + i] = add_multiple(r + i, b, a[i], b_count);
+  LONG_PRODUCT_KERNEL(r, a, a_count, b, b_count);
 }
 
 static void square_wide(limb *r, const limb *a, const prime_field *f) {

@@ -1,6 +1,6 @@
 /* Powers, inverses, Legendre symbols and square roots. */
 #include "modular/divsteps.h"
-#include "research/field/kernels.h"
+#include "research/field/back_end.h"
 
 enum { ODD_POWERS = 16, SECRET_WINDOW = 4 };
 
@@ -30,16 +30,19 @@ void curvet_field_group_power(limb *r, const limb *a, const limb *e, size_t coun
   curvet_wipe(odd, entries * size);
 }
 
-void curvet_field_power_public(limb *r, const limb *a, const limb *e, size_t count,
-                               const prime_field *f) {
-#ifdef CURVET_X86_64
-  if (f->count == FIELD_IFMA_POWER_LIMBS && f->spare_bits > 0 && cpu_has(CURVET_CPU_IFMA)) {
-    curvet_field_power_ifma(r, a, e, count, f);
-    return;
-  }
-#endif
+static void power_portable(limb *r, const limb *a, const limb *e, size_t count,
+                           const prime_field *f) {
   const field_group group = {f->kernels.mul, f->kernels.square, f->count};
   curvet_field_group_power(r, a, e, count, &group, f);
+}
+
+void curvet_field_power_public(limb *r, const limb *a, const limb *e, size_t count,
+                               const prime_field *f) {
+  if (f->count == FIELD_IFMA_POWER_LIMBS && f->spare_bits > 0) {
+    WIDE_POWER_KERNEL(r, a, e, count, f);
+  } else {
+    power_portable(r, a, e, count, f);
+  }
 }
 
 void curvet_field_power(limb *r, const limb *a, const limb *e, size_t count, const prime_field *f) {

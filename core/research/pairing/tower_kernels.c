@@ -4,6 +4,7 @@
 #include "research/pairing/tower_kernels.h"
 
 #include "research/field/field2.h"
+#include "research/pairing/back_end.h"
 
 enum { HALF = TOWER_MAX_LIMBS / 2, THIRD = TOWER_MAX_LIMBS / 3 };
 
@@ -205,31 +206,6 @@ static void square_wide_cubic(limb *r, const limb *a, const prime_field *base) {
   tower_wide_add_xi(r1, r1, top, f);
 }
 
-#ifdef CURVET_X86_64
-/* x86_64/four_limbs.S */
-field_binary curvet_tower_add_xi_adx, curvet_tower_wide_add_xi_adx, curvet_tower_wide_sub_both_adx,
-    curvet_tower_triple_add_adx, curvet_tower_triple_sub_adx, curvet_tower_mul_wide_adx,
-    curvet_tower_mul_adx;
-field_unary curvet_tower_square_wide_adx, curvet_tower_square_adx, curvet_tower_reduce_adx;
-
-static void use_fused_kernels(tower_field *f) {
-  if (f->degree != 2 || f->base.count != 4 || f->base.spare_bits < 2) return;
-  if (!cpu_has(CURVET_CPU_ADX)) return;
-  tower_kernels *k = &f->kernels;
-  k->wide_sub_both = curvet_tower_wide_sub_both_adx;
-  k->triple_add = curvet_tower_triple_add_adx;
-  k->triple_sub = curvet_tower_triple_sub_adx;
-  k->mul_wide = curvet_tower_mul_wide_adx;
-  k->mul = curvet_tower_mul_adx;
-  k->square_wide = curvet_tower_square_wide_adx;
-  k->square = curvet_tower_square_adx;
-  k->reduce = curvet_tower_reduce_adx;
-  if (f->xi_real != 1) return;
-  k->add_xi = curvet_tower_add_xi_adx;
-  k->wide_add_xi = curvet_tower_wide_add_xi_adx;
-}
-#endif
-
 void curvet_tower_choose_kernels(tower_field *f) {
   const field_kernels *k = &f->base.kernels;
   bool lazy = f->base.spare_bits >= 2, cubic = f->arity == 3;
@@ -284,7 +260,5 @@ void curvet_tower_choose_kernels(tower_field *f) {
   }
   f->kernels.triple_add = triple_add;
   f->kernels.triple_sub = triple_sub;
-#ifdef CURVET_X86_64
-  use_fused_kernels(f);
-#endif
+  USE_FUSED_KERNELS(f);
 }

@@ -3,12 +3,7 @@
 #define CURVET_RESEARCH_RNS_KERNELS_H
 
 #include "research/field/limbs.h"
-#include "research/rns/rns.h"
-
-extern const ring_back_end curvet_rns_portable;
-#ifdef CURVET_X86_64
-extern const ring_back_end curvet_rns_avx2;
-#endif
+#include "research/rns/back_end.h"
 
 /* Either back end's `store`. */
 void curvet_rns_store(integer *r, const residue *a, const residue_ring *ring);

@@ -1,4 +1,4 @@
-/* Choosing a back end, and the way back from residues to integers. */
+/* The ring of a modulus, and the way back from residues to integers. */
 #include "research/rns/kernels.h"
 
 void curvet_rns_ring_init(residue_ring *r, const rns_modulus *rns) {
@@ -7,10 +7,7 @@ void curvet_rns_ring_init(residue_ring *r, const rns_modulus *rns) {
   r->lanes = 1;
   r->words = rns->channels / 2;
   r->context = rns;
-  r->back_end = &curvet_rns_portable;
-#ifdef CURVET_X86_64
-  if (cpu_has(CURVET_CPU_AVX2)) r->back_end = &curvet_rns_avx2;
-#endif
+  r->back_end = RNS_BACK_END;
 }
 
 /* The thesis's equation 3.8, on the first base. x fits one limb more than p, so the limbs above

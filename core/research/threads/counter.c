@@ -6,18 +6,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "research/threads/back_end.h"
+
 /* A pause takes from 40 to 140 cycles. Waking a sleeper takes about as long as all of these. */
 enum { SPINS = 4096 };
 /* The awaited thread may be queued behind this one, on the same processor. */
 enum { SPINS_PER_YIELD = 256 };
-
-static void relax(void) {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  __asm__ volatile("isb");
-#endif
-}
 
 /* The changer writes the value and then reads the sleepers; a sleeper does the opposite. All four
  * accesses are sequentially consistent, so at least one of the two sees the other. */

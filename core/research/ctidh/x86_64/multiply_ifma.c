@@ -4,7 +4,7 @@
  * Here R = 2^1040. Every formula is homogeneous, so limbs become digits with no change of factor.
  * p has 1012 to 1021 bits. Operands stay below 6p, and so products stay below p + p / 2^13. */
 #include "modular/x86_64/ifma_product.h"
-#include "research/ctidh/multiply.h"
+#include "research/ctidh/back_end.h"
 
 enum { DIGITS = 20, LANES = 4, VECTORS = DIGITS * LANES / 8, ODD_WORDS = 0xAA };
 

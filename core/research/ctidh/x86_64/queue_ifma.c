@@ -4,7 +4,7 @@
  * word gains fewer than 40 halves of a digit product for each term and for the reduction, and so
  * stays below 2^61. With p below 2^1021, a sum of eight products reduces to below 2p. */
 #include "modular/x86_64/ifma_product.h"
-#include "research/ctidh/queue.h"
+#include "research/ctidh/back_end.h"
 
 enum { DIGITS = 20, LIMBS = CTIDH_MAX_LIMBS, SCALE = DIGITS * DIGIT_BITS - LIMBS * LIMB_BITS };
 

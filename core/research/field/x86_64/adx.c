@@ -1,7 +1,7 @@
 /* Chooses among the kernels of kernels.S, and lends longer primes the loops that RSA uses. */
 #include "modular/x86_64/adx.h"
 
-#include "research/field/kernels.h"
+#include "research/field/back_end.h"
 
 _Static_assert(offsetof(prime_field, p) == 0 && offsetof(prime_field, m0) == 384 &&
                    offsetof(prime_field, p_plus_one) == 392,
@@ -69,6 +69,11 @@ static void long_reduce_skipping(limb *r, const limb *a, const prime_field *f) {
     for (size_t i = at; i < at + STRIP; i++) r[i - n] = limb_sub(a[i], u[i], &borrow);
   }
   raise_if(r, borrow, f);
+}
+
+void curvet_field_long_product_adx(limb *r, const limb *a, size_t a_count, const limb *b,
+                                   size_t b_count) {
+  for (size_t i = 0; i < a_count; i += STRIP) curvet_field_add_strip_adx(r + i, a + i, b, b_count);
 }
 
 void curvet_field_use_adx(prime_field *f) {

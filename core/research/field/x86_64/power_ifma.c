@@ -1,7 +1,7 @@
 /* Powers modulo a prime of 16 limbs on AVX-512 IFMA. A chain of products stays in twenty digits of
  * 52 bits, with R = 2^1040 and values below 2p. */
 #include "modular/x86_64/ifma_product.h"
-#include "research/field/kernels.h"
+#include "research/field/back_end.h"
 
 enum { LIMBS = FIELD_IFMA_POWER_LIMBS, DIGITS = 20, VECTORS = 3, WORDS = 8 * VECTORS };
 
