@@ -139,6 +139,7 @@ for (const [name, curve, highS] of [["p256", p256, "VALID"], ["secp256k1", secp2
     }
     const compact = await signAll(key, 3000, "compact");
     assert.ok(compact.every(([, signature]) => signature.length === 64 && signature[32] < 0x80));
+    assert.equal(new Set(compact.map(([, signature]) => toHex(signature.subarray(0, 32)))).size, 3000, "a nonce came twice");
     const short = compact.filter(([, signature]) => signature[0] === 0 || signature[32] === 0);
     assert.ok(short.length > 0);
     for (const [bytes, signature] of short) {
