@@ -76,24 +76,33 @@ def arguments(group: list[Unit]) -> list[str]:
     return [*flags, *(f"-include{unit.source}" for unit in group[:-1])]
 
 
+def set_apart(units: list[Unit], output: str) -> list[list[Unit]]:
+    """Parts the files in which clang found errors from the others, or else one half."""
+    errors = [line for line in output.splitlines() if " error: " in line]
+    clashing = [u for u in units if any(line.startswith(f"{u.source}:") for line in errors)]
+    others = [u for u in units if u not in clashing]
+    if clashing and others:
+        return [others, *compatible_groups(clashing)]
+    half = len(units) // 2
+    return compatible_groups(units[:half]) + compatible_groups(units[half:])
+
+
 def compatible_groups(units: list[Unit]) -> list[list[Unit]]:
     """Sets apart the files whose private names clash with those of the files before them."""
-    if len(units) <= 1:
-        return [units] if units else []
-    command = ["clang-19", "-fsyntax-only", "-w", "-ferror-limit=0", *arguments(units)]
-    result = subprocess.run([*command, units[-1].source], capture_output=True, text=True)
-    if result.returncode == 0:
+    if len({unit.object_file for unit in units}) == 1:
         return [units]
-    errors = [line for line in result.stderr.splitlines() if " error: " in line]
-    clashing = [u for u in units if any(line.startswith(f"{u.source}:") for line in errors)]
-    if len(clashing) in (0, len(units)):
-        clashing = units[len(units) // 2 :]
-    return compatible_groups([u for u in units if u not in clashing]) + compatible_groups(clashing)
+    # A last, fatal error spares clang the templates that it instantiates at the end.
+    text = f'#include "{units[-1].source}"\n#include <stop here>\n'
+    command = ["clang-19", "-fsyntax-only", "-w", "-ferror-limit=0", *arguments(units), "-xc++"]
+    output = subprocess.run([*command, "-"], input=text, capture_output=True, text=True).stderr
+    return [units] if output.count(" error: ") == 1 else set_apart(units, output)
 
 
 def is_clean(group: list[Unit]) -> bool:
     command = ["clang-tidy-22", "--quiet", str(group[-1].source), "--", *arguments(group)]
     result = subprocess.run(command, capture_output=True, text=True)
+    if len(group) > 1 and "[clang-diagnostic-error]" in result.stdout:
+        return all(list(map(is_clean, set_apart(group, result.stdout))))
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
         return False
