@@ -45,3 +45,5 @@ endif()
 set(false_warnings -Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict
                    -Wno-stringop-overflow -Wno-stringop-overread)
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${false_warnings}>")
+# clang 19 gives this inside gcc 12's std::stable_sort.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)

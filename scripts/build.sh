@@ -13,25 +13,40 @@ TEST_PACKAGES=(
   nlohmann-json3-dev pari-gp
 )
 
+# With this, compilers take about a tenth less time.
+HUGE_PAGES=glibc.malloc.hugetlb=1
+
+# is_configured DIR [CMAKE_FLAG...] is true if the tree has those values. Ninja sees to all else.
+is_configured() {
+  local flag
+  [[ -f $1/build.ninja && -f $1/CMakeCache.txt ]] || return
+  for flag in "${@:2}"; do
+    [[ $flag != -D* ]] || grep -qxF "${flag#-D}" <(sed 's/:[A-Z]*=/=/' "$1/CMakeCache.txt") || return
+  done
+}
+
 # configure DIR [CMAKE_FLAG...] shows CMake's output only if it fails.
 # A tree keeps the last CURVET_WERROR that it was given, since a change compiles all of it again.
 configure() {
   local dir=$1
   shift
   [[ -z ${CURVET_WERROR:-} ]] || set -- "$@" "-DCURVET_WERROR=$CURVET_WERROR"
+  if is_configured "$dir" "$@"; then return; fi
   mkdir -p "$dir"
-  cmake -S . -B "$dir" -G Ninja "$@" >"$dir/configure.log" 2>&1 || {
+  flock -o "$dir/lock" cmake -S . -B "$dir" -G Ninja "$@" >"$dir/configure.log" 2>&1 || {
     cat "$dir/configure.log" >&2
     fail "CMake could not configure $dir"
   }
 }
 
 # compile DIR [TARGET...] shows its progress on one line of a terminal, and keeps it out of a log.
+# The lock makes a second ./run wait. CCACHE_DEPEND spares each new file a run of the preprocessor.
 compile() {
   local dir=$1
   shift
   [[ -t 2 && ${TERM:-dumb} != dumb ]] || set -- --quiet "$@"
-  env -C "$dir" ninja -j "${CURVET_JOBS:-$(getconf _NPROCESSORS_ONLN)}" "$@" >&2
+  flock -o "$dir/lock" env -C "$dir" CCACHE_DEPEND=1 GLIBC_TUNABLES=$HUGE_PAGES \
+    ninja -j "${CURVET_JOBS:-$(getconf _NPROCESSORS_ONLN)}" "$@" >&2
 }
 
 # build_service [TARGET...]
@@ -66,10 +81,12 @@ build_firmware() {
 # Builds the modules twice: with SIMD, and for engines without it.
 build_wasm() {
   local kind toolchain
-  install_packages "${BUILD_PACKAGES[@]}" emscripten
+  install_packages "${BUILD_PACKAGES[@]}"
+  install_emscripten
   toolchain=$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake
   for kind in simd:ON plain:OFF; do
-    configure "build/wasm/${kind%:*}" --toolchain "$toolchain" "-DCURVET_WASM_SIMD=${kind#*:}"
+    configure "build/wasm/${kind%:*}" --toolchain "$toolchain" "-DCURVET_WASM_SIMD=${kind#*:}" \
+      -DCURVET_CONSTANT_TIME=ON
     compile "build/wasm/${kind%:*}"
   done
 }
@@ -95,12 +112,20 @@ configure_tests() {
   configure build -DCURVET_TESTS=ON
 }
 
+# One tree serves the fuzzer and the sanitizers' suite.
+configure_sanitized() {
+  install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}" \
+    clang-19 libclang-rt-19-dev lld-19 llvm-19
+  configure build/sanitized -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
+    -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld \
+    -DCURVET_TESTS=ON -DCURVET_FUZZ=ON -DCURVET_SANITIZE=ON -DCURVET_CHECKED=ON
+}
+
 build_sanitized() {
-  install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  configure_sanitized
   install_go
   say "Building with ASan and UBSan"
-  configure build/sanitize -DCURVET_TESTS=ON -DCURVET_SANITIZE=ON -DCURVET_CHECKED=ON
-  compile build/sanitize unit_tests curvetd curvet-pin-issuer curvet_cli curvet-simulated-device
+  compile build/sanitized unit_tests curvetd curvet-pin-issuer curvet_cli curvet-simulated-device
 }
 
 build_bench_wasm() {

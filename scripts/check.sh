@@ -10,14 +10,10 @@ TIER=all
 
 # run_tests [all | rest [--without SUITE...] | SUITE... | portability [PART...]]
 run_tests() {
-  local suites
   case $* in
     "") TIER=quick && set -- unit e2e sdks ;;
     all | rest) TIER=$1 && set -- ;;
-    "rest --without "*)
-      mapfile -t suites < <(xargs -n 1 <<<"$SUITES" | grep -vxF "$(printf '%s\n' "${@:3}")")
-      TIER=rest && set -- "${suites[@]}"
-      ;;
+    "rest --without "*) TIER=rest && shift ;;
   esac
   mkdir -p build
   local -x CURVET_SKIPS=$PWD/build/skips.$$ # tests/support/{main.cc,skips.mjs} add to it.
@@ -79,7 +75,8 @@ test_limb32() {
   configure build/limb32 -DCURVET_SERVICE=OFF -DCURVET_TESTS=ON -DCURVET_LIMB32=ON \
     -DCURVET_CHECKED=ON -DCURVET_CURVE9767_TABLE_BLOCKS=2
   compile build/limb32 unit_tests
-  run_ctest build/limb32
+  run_ctest build/limb32 --exclude-regex '^device_test$'
+  run_ctest_part 4 build/limb32 --tests-regex '^device_test$' # It has no limbs of its own.
 }
 
 # run_e2e DIR FILE... drives the curvetd and curvet of DIR from outside.
@@ -148,8 +145,9 @@ test_postgres() {
     # Deleting its many files can take minutes, which nothing need wait for.
     trap 'tests/support/postgres.sh remove "$cluster" >/dev/null 2>&1 &' EXIT
     export CURVET_TEST_POSTGRES=$cluster
-    ctest --test-dir build --output-on-failure --no-tests=error -R '^server_test$'
-    run_declared build/bin postgres 24
+    # Those faults are put under SQLite, whatever the database.
+    GTEST_FILTER='-*/IoFaultsTest.*' run_ctest build --tests-regex '^server_test$'
+    run_declared build/bin postgres 12
   )
   run_declared build/bin own-cluster
 }
@@ -180,9 +178,9 @@ test_sanitizers() {
   build_browser # The tests of accounts use the npm package as their client.
   build_sanitized
   say "Testing the core and the server under ASan and UBSan"
-  run_ctest_part 3 build/sanitize
+  run_ctest_part 6 build/sanitized
   install_python_tools
-  run_declared build/sanitize/bin sanitizers 15
+  run_declared build/sanitized/bin sanitizers 8
 }
 
 # sources PATTERN... lists the project's files, NUL-separated, uncommitted ones too.
@@ -208,7 +206,7 @@ lint_tidy() {
   compile build all unit_tests
   build_fuzzer
   say "clang-tidy"
-  python3 scripts/tidy.py build build/m0 build/m4 build/wasm/simd build/fuzz
+  GLIBC_TUNABLES=$HUGE_PAGES python3 scripts/tidy.py build build/m0 build/m4 build/wasm/simd build/sanitized
 }
 
 lint_proto() {

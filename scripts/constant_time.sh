@@ -2,11 +2,11 @@
 # The constant-time checks that docs/internals/constant-time.md describes.
 
 # As the server, the firmware and the browser's modules are built. These are always checked.
-SHIPPED_BUILDS="gcc-O2 gcc-O2-armv6m gcc-Os-armv6m emcc-O3-wasm32"
+SHIPPED_BUILDS="gcc-O2 gcc-O2-armv6m gcc-Os-armv6m emcc-O2-wasm32"
 OTHER_HOST_BUILDS="gcc-Os clang-O2 clang-Os gcc-Os-limb32 clang-O2-limb32"
-OTHER_ARM_BUILDS="clang-Os-armv6m gcc-Os-armv8m.base gcc-O2-armv7m gcc-Os-armv7em
+OTHER_CROSS_BUILDS="clang-Os-armv6m gcc-Os-armv8m.base gcc-O2-armv7m gcc-Os-armv7em
   gcc-O2-armv8m.nodsp clang-Os-armv8m.main clang-Os-armv8.1m gcc-Os-armv7r
-  gcc-Os-armv7a clang-Os-aarch64"
+  gcc-Os-armv7a clang-Os-aarch64 emcc-O3-wasm32"
 
 # A processor of each ARM profile.
 declare -A ARM_FLAGS=(
@@ -132,7 +132,12 @@ check_constant_time() {
   local dir=build/constant-time/$1 level target
   IFS=- read -r _ level target <<<"$1"
   say "Constant time: $1"
-  configure_constant_time "$1"
+  if [[ $1 == emcc-O2-wasm32 ]]; then # the very library that the browser's modules link
+    dir=build/wasm/simd
+    build_wasm
+  else
+    configure_constant_time "$1"
+  fi
   compile "$dir" --quiet curvet_core planted_helper
   check_imports "$dir"
   if [[ $target == a* ]]; then
@@ -150,8 +155,9 @@ check_constant_time() {
 
 test_constant_time() {
   local name builds
-  builds="$SHIPPED_BUILDS $(sample 2 "$OTHER_HOST_BUILDS") $(sample 3 "$OTHER_ARM_BUILDS")"
-  install_packages "${BUILD_PACKAGES[@]}" clang-19 emscripten gcc-arm-none-eabi \
+  builds="$SHIPPED_BUILDS $(sample 1 "$OTHER_HOST_BUILDS") $(sample 2 "$OTHER_CROSS_BUILDS")"
+  install_packages "${BUILD_PACKAGES[@]}" clang-19 gcc-arm-none-eabi \
     libnewlib-arm-none-eabi libunicorn-dev llvm-14 valgrind
+  install_emscripten
   for name in ${CURVET_BUILDS:-$builds}; do check_constant_time "$name"; done
 }

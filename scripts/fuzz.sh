@@ -1,19 +1,12 @@
 # shellcheck shell=bash
 # The fuzzers that docs/internals/fuzzing.md describes.
 
-FUZZER=build/fuzz/bin/curvet_fuzz
-
-configure_fuzzer() {
-  install_packages "${BUILD_PACKAGES[@]}" "${SERVICE_PACKAGES[@]}" \
-    clang-19 libclang-rt-19-dev libgtest-dev llvm-19
-  configure build/fuzz -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
-    -DCURVET_FUZZ=ON -DCURVET_SANITIZE=ON -DCURVET_CHECKED=ON
-}
+FUZZER=build/sanitized/bin/curvet_fuzz
 
 build_fuzzer() {
-  configure_fuzzer
+  configure_sanitized
   say "Building the fuzzer"
-  compile build/fuzz curvet_fuzz
+  compile build/sanitized curvet_fuzz
 }
 
 # run_fuzzer TARGET CORPUS [FLAG...] shows libFuzzer's output only if it fails.

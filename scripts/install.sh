@@ -13,11 +13,9 @@ as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 # install_packages NAME... takes the names that Debian 12 and 13 share, and tries them wherever there
 # is apt.
 install_packages() {
-  local name missing=()
-  for name in "$@"; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] ||
-      missing+=("$name")
-  done
+  local name states missing=()
+  states=$(dpkg-query -W -f ' ${Package}=${db:Status-Status}' "$@" 2>/dev/null) || true
+  for name in "$@"; do [[ $states == *" $name=installed"* ]] || missing+=("$name"); done
   ((${#missing[@]})) || return 0
   if [[ -n ${CURVET_SKIP_INSTALL:-} ]]; then return 0; fi
   command -v apt-get >/dev/null || fail "packages are installed only with apt. Install your" \
@@ -25,7 +23,10 @@ install_packages() {
   ((EUID == 0)) || command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
   say "Installing ${missing[*]}"
   # The lock makes a second ./run wait, where apt would fail.
-  as_root flock run apt-get update -qq >&2
+  if [[ -z $(find build/apt-updated -mmin -60 2>/dev/null) ]]; then
+    as_root flock run apt-get update -qq >&2
+    mkdir -p build && touch build/apt-updated
+  fi
   as_root flock run env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
@@ -100,6 +101,14 @@ install_web_tools() {
   if [[ $TIER == quick ]]; then install_node 18; else install_node 20; fi
   install_npm_packages .
   export PATH=$PWD/node_modules/.bin:$PATH
+}
+
+# emcc starts Python for each file, and through a version manager that takes longer than compiling.
+install_emscripten() {
+  install_packages emscripten
+  if [[ -x /usr/bin/python3 && $(command -v emcc) == /usr/bin/emcc ]]; then
+    export EMSDK_PYTHON=/usr/bin/python3
+  fi
 }
 
 # CHROMIUM names another browser for the tests to drive.

@@ -23,8 +23,7 @@ test_aarch64() {
   say "Testing the core on AArch64, under qemu-user"
   configure_for_aarch64 build/aarch64/core "${TEST_PACKAGES[*]/pari-gp/}" -DCURVET_TESTS=ON
   compile build/aarch64/core unit_tests
-  # The device library is for smaller processors, and its test takes minutes under emulation.
-  run_ctest_part 4 build/aarch64/core --exclude-regex '^device_test$'
+  run_ctest_part 8 build/aarch64/core
 }
 
 portability_aarch64_server() {

@@ -16,6 +16,12 @@ add_library(test_support STATIC support/main.cc support/bytes.cc support/uniform
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/core/src)
 target_compile_options(test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 target_link_libraries(test_support PUBLIC curvet::core GTest::gmock nlohmann_json::nlohmann_json)
+if(CURVET_SANITIZE)
+  # No fuzzer runs test code, and ASan sees its null pointers. Checking them is slow to compile.
+  target_compile_options(test_support PUBLIC -fno-sanitize=null,vptr
+                         $<$<BOOL:${CURVET_FUZZ}>:-fno-sanitize=fuzzer-no-link>)
+  target_compile_definitions(test_support PUBLIC CURVET_SANITIZE)
+endif()
 
 # curvet_test_program(NAME [EVERY_BACK_END] [NOT_QUICK] SOURCES FILE... [LIBRARIES TARGET...])
 # A program is in `quick_tests`, and its runs have the label `quick`, unless it is NOT_QUICK.
@@ -47,7 +53,10 @@ function(curvet_test_again name back_end)
   endif()
 endfunction()
 
-add_subdirectory(device)
+# The device library is for smaller processors, and its test takes minutes under emulation.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(device)
+endif()
 add_subdirectory(m0)
 
 add_subdirectory(core/base)

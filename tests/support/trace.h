@@ -6,7 +6,7 @@
 #include <cstdint>
 
 // A sanitizer's code is not what ships, and is ten times as long to step through.
-#if defined(__x86_64__) && !defined(CURVET_LIMB32) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__x86_64__) && !defined(CURVET_LIMB32) && !defined(CURVET_SANITIZE)
 #define CURVET_TEST_CAN_TRACE 1
 
 namespace curvet::test {
