@@ -3,8 +3,10 @@ pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 server_library(command_line SOURCES command_line.cc load_settings.cc near_misses.cc
   PUBLIC server_base
   PRIVATE PkgConfig::toml)
-# It runs once, and CLI11 compiles in half the time this way.
-set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+# It runs once, and CLI11 is slow to compile. Not -O0: the linker would give the rest of the server
+# this file's copies of std::string's methods.
+set_source_files_properties(command_line.cc PROPERTIES
+  COMPILE_OPTIONS $<IF:$<BOOL:${CURVET_SANITIZE}>,-O0,-O1> SKIP_PRECOMPILE_HEADERS ON)
 
 server_library(program SOURCES maintenance.cc program.cc rotation.cc serve.cc
   PUBLIC server_access
