@@ -20,13 +20,19 @@ struct Page {
   uint32_t size;
   std::string after;  // the position of the last item of the page before, or empty
 
+  template <typename Request>
+  static absl::StatusOr<uint32_t> SizeOf(const Request& request, uint32_t limit) {
+    RETURN_IF_ERROR(CheckLimit("page_size", request.page_size(), "page_items", limit));
+    return request.page_size() == 0 ? limit : request.page_size();
+  }
+
   // `request` has the fields `page_size` and `page_token`.
   template <typename Request>
   static absl::StatusOr<Page> Of(const Request& request, uint32_t limit) {
-    RETURN_IF_ERROR(CheckLimit("page_size", request.page_size(), "page_items", limit));
+    ASSIGN_OR_RETURN(const uint32_t wanted, SizeOf(request, limit));
     const std::optional<std::string> after = FromBase64Url(request.page_token());
     if (!after) return BadPageToken();
-    return Page{request.page_size() == 0 ? limit : request.page_size(), *after};
+    return Page{wanted, *after};
   }
 
   // Takes up to size + 1 items, where the last only shows that another page follows. Drops that

@@ -7,6 +7,7 @@
 #include "devices/module.h"
 #include "rpc/duration.h"
 #include "rpc/item_error.h"
+#include "rpc/paging.h"
 #include "rpc/timestamp.h"
 #include "store/requests.h"
 #include "store/stored_times.h"
@@ -44,10 +45,8 @@ class MessageService {
 
   template <class Request, class Response>
   absl::StatusOr<Response> Read(const Caller&, const Request& request) {
-    const uint32_t size = request.page_size();
-    RETURN_IF_ERROR(CheckLimit("page_size", size, "page_items", limits_.page_items));
-    ASSIGN_OR_RETURN(const auto batch, inbox_.Read(request.device_id(), request.cursor(),
-                                                   size == 0 ? limits_.page_items : size));
+    ASSIGN_OR_RETURN(const uint32_t size, Page::SizeOf(request, limits_.page_items));
+    ASSIGN_OR_RETURN(const auto batch, inbox_.Read(request.device_id(), request.cursor(), size));
     Response response;
     for (const rows::InboxMessage& message : batch.messages) {
       v1::DeviceMessage* out = response.add_messages();
