@@ -20,6 +20,8 @@ RUNNERS = {
     "x86": ["build/bin/curvet_bench"],
     "research": ["build/bin/curvet_research_bench"],
     "service": ["./run", "node", "tests/bench/service/run.mjs"],
+    "service/batch": ["build/bin/curvet_grpc_bench", "service/batch"],
+    "service/grpc": ["build/bin/curvet_grpc_bench", "service/grpc"],
     "service/scale": ["build/bin/curvet_scale_bench"],
     "wasm": ["./run", "node", "tests/bench/wasm/run.mjs"],
     "web": ["./run", "node", "tests/bench/web/run.mjs"],

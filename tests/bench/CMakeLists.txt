@@ -27,5 +27,6 @@ if(TARGET curvet_research)
 endif()
 
 if(CURVET_SERVICE)
+  add_subdirectory(grpc)
   add_subdirectory(scale)
 endif()

@@ -2,7 +2,6 @@
 // The deployments lie under build/, since /tmp may be memory, where a commit is free.
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <functional>
@@ -275,10 +274,7 @@ void Run(std::string_view prefix) {
     const std::string name = "service/scale/" + suffix;
     if (!name.starts_with(prefix)) continue;
     const Figures row = measure();
-    std::printf(R"({"name":"%s","unit":"%s","ours":%.1f,"theirs":%.1f,"peer":"%s"})"
-                "\n",
-                name.c_str(), row.unit, row.ours, row.theirs, row.peer.c_str());
-    std::fflush(stdout);
+    PrintRow(name, row.unit, row.ours, row.theirs, row.peer);
   }
 }
 
@@ -287,16 +283,6 @@ void Run(std::string_view prefix) {
 
 int main(int argc, char** argv) {
   curvet::SetLogLevel(curvet::LogLevel::kWarning);
-  std::error_code ignored;
-  std::filesystem::remove_all(curvet::bench::kScratch, ignored);
-  std::filesystem::create_directories(curvet::bench::kScratch, ignored);
-  int status = EXIT_SUCCESS;
-  try {
-    curvet::bench::Run(argc > 1 ? argv[1] : "");
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    status = EXIT_FAILURE;
-  }
-  std::filesystem::remove_all(curvet::bench::kScratch, ignored);
-  return status;
+  return curvet::bench::InScratchFolder(curvet::bench::kScratch,
+                                        [&] { curvet::bench::Run(argc > 1 ? argv[1] : ""); });
 }

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 
@@ -37,6 +39,29 @@ Started Spawn(std::vector<std::string> command) {
 }
 
 }  // namespace
+
+int InScratchFolder(const char* folder, const std::function<void()>& work) {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder, ignored);
+  std::filesystem::create_directories(folder, ignored);
+  int status = EXIT_SUCCESS;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    status = EXIT_FAILURE;
+  }
+  std::filesystem::remove_all(folder, ignored);
+  return status;
+}
+
+void PrintRow(const std::string& name, const char* unit, double ours, double theirs,
+              const std::string& peer) {
+  std::printf(R"({"name":"%s","unit":"%s","ours":%.1f,"theirs":%.1f,"peer":"%s"})"
+              "\n",
+              name.c_str(), unit, ours, theirs, peer.c_str());
+  std::fflush(stdout);
+}
 
 std::string FirstLineOf(const std::vector<std::string>& command) {
   const Started started = Spawn(command);
@@ -74,11 +99,15 @@ Server::Server(const store::Config& config) {
     command.push_back("--limits-" + limit + "=100000");
   }
   const Started started = Spawn(command);
-  const std::string label = R"("http":"127.0.0.1:)";
-  const size_t at = started.line.find(label);
-  if (at == std::string::npos) throw std::runtime_error("curvetd did not start");
+  const auto port_of = [&](const std::string& name) {
+    const std::string label = '"' + name + R"(":"127.0.0.1:)";
+    const size_t at = started.line.find(label);
+    if (at == std::string::npos) throw std::runtime_error("curvetd did not start");
+    return std::stoi(started.line.substr(at + label.size()));
+  };
+  port_ = port_of("http");
+  grpc_port_ = port_of("grpc");
   pid_ = started.pid;
-  port_ = std::stoi(started.line.substr(at + label.size()));
   std::ifstream(config.data_dir + "/admin-token") >> token_;
 }
 

@@ -3,12 +3,19 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "store/config.h"
 
 namespace curvet::bench {
+
+// Runs `work` with an empty folder, which is then removed, and gives the program's exit status.
+int InScratchFolder(const char* folder, const std::function<void()>& work);
+// As scripts/bench.py reads it.
+void PrintRow(const std::string& name, const char* unit, double ours, double theirs,
+              const std::string& peer);
 
 // Runs a program to its end, and gives the first line that it prints.
 std::string FirstLineOf(const std::vector<std::string>& command);
@@ -27,11 +34,13 @@ class Server {
 
   pid_t pid() const { return pid_; }
   uint16_t port() const { return port_; }
+  uint16_t grpc_port() const { return grpc_port_; }
   const std::string& token() const { return token_; }
 
  private:
   pid_t pid_ = 0;
   uint16_t port_ = 0;
+  uint16_t grpc_port_ = 0;
   std::string token_;
 };
 
