@@ -26,12 +26,16 @@ absl::Status Turn::Need(Pace pace) {
   return Error(absl::StatusCode::kAborted, "MOVED", "the call starts again in another queue");
 }
 
+absl::Status BeforeComputing() { return Turn::Need(Turn::kBrief); }
+
 absl::Status BeforeWaiting() { return Turn::Need(Turn::kWaiting); }
 
 absl::Status BeforeLongWork() {
   RETURN_IF_ERROR(Turn::Need(Turn::kLong));
   return CheckStillWanted();
 }
+
+absl::Status BeforeSideEffects() { return Turn::Need(Turn::kInstant); }
 
 absl::Status CheckStillWanted() {
   if (current_turn == nullptr) return absl::OkStatus();

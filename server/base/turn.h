@@ -10,16 +10,20 @@
 
 namespace curvet {
 
+// For more than a few tens of microseconds of work, which an I/O thread may not do.
+absl::Status BeforeComputing();
 // For the database.
 absl::Status BeforeWaiting();
 // For more than a few milliseconds of work, and between its parts. It includes CheckStillWanted.
 absl::Status BeforeLongWork();
+// Fails if one of those has, even where the handler took that for a single item's failure.
+absl::Status BeforeSideEffects();
 // Fails if the caller has left, its deadline has passed, or the server's time to stop is up.
 absl::Status CheckStillWanted();
 
 class Turn {
  public:
-  enum Pace { kBrief, kWaiting, kLong };  // each allows those before it
+  enum Pace { kInstant, kBrief, kWaiting, kLong };  // each allows those before it
 
   // `check` is CheckStillWanted, until the turn is destroyed.
   Turn(Pace allowed, absl::FunctionRef<absl::Status()> check);
@@ -32,8 +36,10 @@ class Turn {
   const absl::Status& interruption() const { return interruption_; }
 
  private:
+  friend absl::Status BeforeComputing();
   friend absl::Status BeforeWaiting();
   friend absl::Status BeforeLongWork();
+  friend absl::Status BeforeSideEffects();
   friend absl::Status CheckStillWanted();
 
   static absl::Status Need(Pace pace);

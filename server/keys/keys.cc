@@ -33,9 +33,9 @@ absl::StatusOr<std::shared_ptr<const CachedKey>> Load(store::Transaction& tx,
 }  // namespace
 
 absl::StatusOr<const Signer*> CachedVersion::signer() const {
-  std::call_once(signer_once_, [this] {
-    signer_ = algorithm_.signature_scheme()->NewSigner(stored_.private_key);
-  });
+  const SignatureScheme& scheme = *algorithm_.signature_scheme();
+  if (!scheme.signs_instantly()) RETURN_IF_ERROR(BeforeComputing());
+  std::call_once(signer_once_, [&] { signer_ = scheme.NewSigner(stored_.private_key); });
   if (!signer_.ok()) return signer_.status();
   return signer_->get();
 }
@@ -86,11 +86,15 @@ Keys::Keys(store::Store& store, SigningLog& log, const Limits& limits, const Key
 absl::Status Keys::Log(const Caller& caller, std::span<const Usage> usages, const char* hash_name) {
   if (usages.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const absl::Time now, store_.CachedNow());
-  std::string lines;
+  RETURN_IF_ERROR(BeforeSideEffects());
+  std::string lines, head;
+  const CachedVersion* version = nullptr;
   for (const auto& [found, value] : usages) {
-    SigningLog::Format(lines,
-                       {now, caller.id(), found.key->stored.name, found.version->number(), value},
-                       hash_name);
+    if (std::exchange(version, found.version) != found.version) {
+      head = SigningLog::HeadOf(
+          {now, caller.id(), found.key->stored.name, version->number(), hash_name});
+    }
+    SigningLog::AddLine(lines, head, value);
   }
   return log_.Append(lines);
 }

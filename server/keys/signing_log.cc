@@ -75,14 +75,17 @@ absl::Status SigningLog::Reopen() {
   return absl::OkStatus();
 }
 
-void SigningLog::Format(std::string& lines, const Entry& entry, const char* hash_name) {
-  std::string hash(CURVET_SHA256_SIZE, '\0');
-  curvet_sha256(Out(hash), In(entry.signature), entry.signature.size());
-  absl::StrAppend(&lines, R"({"time":")",
-                  absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", entry.time, absl::UTCTimeZone()),
-                  R"(","actor":)", JsonString(entry.actor), R"(,"key":)", JsonString(entry.key),
-                  R"(,"key_version":)", entry.key_version, ",\"", hash_name, R"(":")",
-                  absl::BytesToHexString(hash), "\"}\n");
+std::string SigningLog::HeadOf(const Entry& entry) {
+  return absl::StrCat(R"({"time":")",
+                      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", entry.time, absl::UTCTimeZone()),
+                      R"(","actor":)", JsonString(entry.actor), R"(,"key":)", JsonString(entry.key),
+                      R"(,"key_version":)", entry.key_version, ",\"", entry.hash_name, R"(":")");
+}
+
+void SigningLog::AddLine(std::string& lines, std::string_view head, std::string_view value) {
+  char hash[CURVET_SHA256_SIZE];
+  curvet_sha256(reinterpret_cast<uint8_t*>(hash), In(value), value.size());
+  lines.append(head).append(absl::BytesToHexString({hash, sizeof hash})).append("\"}\n");
 }
 
 absl::Status SigningLog::Append(std::string_view lines) {

@@ -22,15 +22,17 @@ class SigningLog {
     std::string_view actor;
     std::string_view key;
     uint32_t key_version;
-    std::string_view signature;  // only its hash is written: it may be part of a bearer token
+    const char* hash_name;  // such as "signature_sha256"
   };
 
   static absl::StatusOr<std::unique_ptr<SigningLog>> Open(const std::filesystem::path& path,
                                                           const SigningLogSettings& settings = {});
   ~SigningLog();
 
-  // `hash_name` is for an entry whose `signature` is another value.
-  static void Format(std::string& lines, const Entry& entry, const char* hash_name);
+  // The start of a line, which the signatures of one call and key share.
+  static std::string HeadOf(const Entry& entry);
+  // Only the hash of `value` is written: a signature may be part of a bearer token.
+  static void AddLine(std::string& lines, std::string_view head, std::string_view value);
 
   // Fails with UNAVAILABLE (AUDIT_UNAVAILABLE) if the write fails, and until a Sync finds it
   // mended.

@@ -1,5 +1,6 @@
 #include "rpc/dispatcher.h"
 
+#include <google/protobuf/arena.h>
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
 
@@ -234,6 +235,7 @@ absl::Status Dispatcher::CheckHead(Admission& admission, const CallHead& head) {
     if (admission.token.empty()) RETURN_IF_ERROR(kind->Identify("", endpoint.permission).status());
     if (kind->Recognizes(admission.token)) {
       admission.is_stranger = false;
+      admission.is_instant = endpoint.policy.is_instant;
       admission.queue = endpoint.policy.queue;
       admission.owner = std::hash<std::string>()(admission.token);
       return absl::OkStatus();
@@ -354,7 +356,8 @@ absl::StatusOr<std::string> Dispatcher::Handle(Call& call) {
                      endpoint.route_handler(caller, *call.request_head, call.request));
     return std::move(call.response_head->body);
   }
-  std::unique_ptr<pb::Message> request(endpoint.request_prototype->New());
+  pb::Arena arena;
+  pb::Message* request = endpoint.request_prototype->New(&arena);
   std::unique_ptr<pb::Message> response(endpoint.response_prototype->New());
   const absl::Status decoded =
       DecodeRequest(*request, call.is_gzipped ? inflated : call.request, call.encoding, settings_);
@@ -369,13 +372,64 @@ absl::StatusOr<std::string> Dispatcher::Handle(Call& call) {
   return EncodeResponse(*response, call.encoding);
 }
 
+Each<std::string> Dispatcher::AnswerAtOnce(const Admission& admission,
+                                           std::span<const std::string_view> requests) {
+  const Clock::time_point start = Clock::now();
+  Each<std::string> answers;
+  if (start >= give_up_at_.load()) return answers;
+  try {
+    // Whatever stops it, the usual path meets it again, and says so.
+    HandleAtOnce(admission, requests, answers).IgnoreError();
+  } catch (const std::exception& exception) {
+    answers.emplace_back(absl::InternalError(exception.what()));
+  }
+  const Clock::duration taken = Clock::now() - start;
+  for (absl::StatusOr<std::string>& answer : answers) Conclude(*admission.route, answer, taken);
+  return answers;
+}
+
+absl::Status Dispatcher::HandleAtOnce(const Admission& admission,
+                                      std::span<const std::string_view> requests,
+                                      Each<std::string>& answers) {
+  const Turn turn(Turn::kInstant, absl::OkStatus);
+  const Endpoint& endpoint = admission.route->endpoint;
+  ASSIGN_OR_RETURN(const Caller caller, admission.route->credential_kind->Identify(
+                                            admission.token, endpoint.permission));
+  pb::Arena arena;
+  std::vector<pb::Message*> messages;
+  for (const std::string_view request : requests) {
+    pb::Message* message = endpoint.request_prototype->New(&arena);
+    if (!admission.CheckSize(request.size()).ok() ||
+        !DecodeRequest(*message, request, Encoding::kBinary, settings_).ok()) {
+      break;
+    }
+    messages.push_back(message);
+  }
+  if (endpoint.together) {
+    ASSIGN_OR_RETURN(Each<std::string> all, endpoint.together(caller, messages));
+    if (!turn.needed()) answers = std::move(all);
+    return absl::OkStatus();
+  }
+  for (const pb::Message* message : messages) {
+    const std::unique_ptr<pb::Message> response(endpoint.response_prototype->New());
+    const absl::Status status = endpoint.handler(*response, caller, *message);
+    if (turn.needed()) break;
+    answers.push_back(status.ok() ? EncodeResponse(*response, Encoding::kBinary) : status);
+  }
+  return absl::OkStatus();
+}
+
 void Dispatcher::Finish(Call& call, absl::StatusOr<std::string> response) {
-  if (!response.ok()) response = ForCaller(response.status());
-  Route& route = *call.admission.route;
-  Count(route, response.status().code());
-  route.record_latency(std::chrono::duration<double>(Clock::now() - call.submitted_).count());
+  Conclude(*call.admission.route, response, Clock::now() - call.submitted_);
   std::string().swap(call.request);
   call.Finish(std::move(response));
+}
+
+void Dispatcher::Conclude(Route& route, absl::StatusOr<std::string>& response,
+                          Clock::duration taken) {
+  if (!response.ok()) response = ForCaller(response.status());
+  Count(route, response.status().code());
+  route.record_latency(std::chrono::duration<double>(taken).count());
 }
 
 void Dispatcher::CountRefusal(const Admission& admission, const absl::Status& status) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,7 @@ struct Admission {
   bool is_stranger = true;      // unless it has an API token that the server knows
   size_t owner = 0;             // in the queues: its token, or a stranger's address
   IpAddress client{};           // a stranger's
+  bool is_instant = false;      // Its small requests are worth offering to AnswerAtOnce.
   absl::Status unless_known{};  // the refusal that awaits it if it is not from a known client
 
   // Fails if a request of `size` bytes is over `request_limit`.
@@ -91,6 +93,12 @@ class Dispatcher {
 
   void Submit(Call& call);
 
+  // Answers binary requests with one instant method and token, on this thread. It stops before the
+  // first that is not plain and brief, so submit those that got no answer. It may write to a file.
+  Each<std::string> AnswerAtOnce(const Admission& admission,
+                                 std::span<const std::string_view> requests);
+  static constexpr size_t kLargestInstantRequest = 2 << 10;
+
   // Counts a call that its transport refused after Admit.
   void CountRefusal(const Admission& admission, const absl::Status& status);
 
@@ -116,7 +124,11 @@ class Dispatcher {
   absl::Status CheckWanted(const Call& call) const;
   absl::Status AdmitIfKnown(Admission& admission, const Endpoint::Message& request);
   absl::StatusOr<std::string> Handle(Call& call);
+  absl::Status HandleAtOnce(const Admission& admission, std::span<const std::string_view> requests,
+                            Each<std::string>& answers);
   void Finish(Call& call, absl::StatusOr<std::string> response);
+  void Conclude(Route& route, absl::StatusOr<std::string>& response,
+                std::chrono::steady_clock::duration taken);
   void Count(Route& route, absl::StatusCode code);
 
   const RpcSettings& settings_;

@@ -44,8 +44,10 @@ enum class Rate {
 struct Policy {
   Queue queue;
   Rate rate = Rate::kByToken;
+  bool is_instant = false;  // A small request is tried first where it arrives: see AnswerAtOnce.
 };
 
+inline constexpr Policy kInstant = {Queue::kSigning, Rate::kByToken, true};
 inline constexpr Policy kQuick = {Queue::kSigning};
 inline constexpr Policy kSlow = {Queue::kSlow};
 inline constexpr Policy kWaitsForDisk = {Queue::kDatabase};
@@ -72,6 +74,10 @@ using RouteHandler = std::function<absl::StatusOr<HttpResponse>(const Caller&, c
 // I/O thread, and may read no database.
 using Voucher = std::function<bool(const HttpRequest&, std::string_view body)>;
 
+// One outcome for each of several requests.
+template <class T>
+using Each = std::vector<absl::StatusOr<T>>;
+
 // A method or a route.
 struct Endpoint {
   using Message = google::protobuf::Message;
@@ -91,6 +97,8 @@ struct Endpoint {
       nullptr;
   std::function<std::string(const Message& request)> known_as = nullptr;  // see ReserveForKnown
   std::function<bool(Message& request, const Message& response)> advance = nullptr;  // see Follow
+  std::function<absl::StatusOr<Each<std::string>>(const Caller&, const std::vector<Message*>&)>
+      together = nullptr;  // see Together
 };
 
 // Handlers run on many threads at once, after the permission has been checked. They, and all else
@@ -116,6 +124,28 @@ class Endpoints {
       ASSIGN_OR_RETURN(static_cast<Response&>(response),
                        (service->*handler)(caller, static_cast<const Request&>(message)));
       return absl::OkStatus();
+    };
+  }
+
+  // For a kInstant method that has just been added. `handler` answers one caller's requests that
+  // wait together, as the method's own would answer each. If it fails as a whole, that one does.
+  template <class Service, class Request, class Response>
+  void Together(Service* service, absl::StatusOr<Each<Response>> (Service::*handler)(
+                                      const Caller&, const std::vector<const Request*>&)) {
+    endpoints_.back().together =
+        [service, handler](
+            const Caller& caller,
+            const std::vector<Endpoint::Message*>& messages) -> absl::StatusOr<Each<std::string>> {
+      std::vector<const Request*> requests(messages.size());
+      for (size_t i = 0; i < messages.size(); i++) requests[i] = static_cast<Request*>(messages[i]);
+      ASSIGN_OR_RETURN(const Each<Response> responses, (service->*handler)(caller, requests));
+      Each<std::string> encoded;
+      encoded.reserve(responses.size());
+      for (const absl::StatusOr<Response>& each : responses) {
+        each.ok() ? encoded.emplace_back(each->SerializeAsString())
+                  : encoded.emplace_back(each.status());
+      }
+      return encoded;
     };
   }
 

@@ -81,6 +81,9 @@ class SignatureScheme {
     return input.hash_size != 0 ? input.hash_size : digest_size();
   }
 
+  // Whether a signature costs less than handing its call to another thread and back.
+  virtual bool signs_instantly() const { return false; }
+
   virtual bool HasHash(size_t /*size*/) const { return false; }
   virtual bool HasPadding(RsaPadding /*padding*/) const { return false; }
   bool ChoosesPadding() const {

@@ -127,6 +127,7 @@ class Schnorr final : public Algorithm, SignatureScheme {
   std::string_view name() const override { return "curve9767-schnorr"; }
   const SignatureScheme* signature_scheme() const override { return this; }
   size_t digest_size() const override { return CURVET_SHA3_256_SIZE; }
+  bool signs_instantly() const override { return true; }
 
   absl::StatusOr<KeyPair> Generate() const override {
     return ImportRaw(RandomSecret(CURVET_CURVE9767_SEED_SIZE));

@@ -78,6 +78,7 @@ class Ed25519 final : public Algorithm, SignatureScheme {
   const SignatureScheme* signature_scheme() const override { return this; }
   KeyType key_type() const override { return KeyType::kEd25519; }
   size_t digest_size() const override { return 0; }
+  bool signs_instantly() const override { return true; }
   std::string_view jws_name() const override { return "EdDSA"; }
 
   absl::StatusOr<KeyPair> Generate() const override {

@@ -20,10 +20,10 @@ class EncryptionService {
   explicit EncryptionService(Encryptions& encryptions) : encryptions_(encryptions) {}
 
   void Register(Host& host) {
-    host.Rpc("EncryptionService/Encrypt", kQuick, this, &EncryptionService::Encrypt);
-    host.Rpc("EncryptionService/Decrypt", kQuick, this, &EncryptionService::Decrypt);
-    host.Rpc("EncryptionService/Rewrap", kQuick, this, &EncryptionService::Rewrap);
-    host.Rpc("EncryptionService/GenerateDataKey", kQuick, this,
+    host.Rpc("EncryptionService/Encrypt", kInstant, this, &EncryptionService::Encrypt);
+    host.Rpc("EncryptionService/Decrypt", kInstant, this, &EncryptionService::Decrypt);
+    host.Rpc("EncryptionService/Rewrap", kInstant, this, &EncryptionService::Rewrap);
+    host.Rpc("EncryptionService/GenerateDataKey", kInstant, this,
              &EncryptionService::GenerateDataKey);
     host.Rpc("EncryptionService/BatchEncrypt", kBatch, this, &EncryptionService::BatchEncrypt);
     host.Rpc("EncryptionService/BatchDecrypt", kBatch, this, &EncryptionService::BatchDecrypt);

@@ -19,8 +19,8 @@ class MacService {
   explicit MacService(Macs& macs) : macs_(macs) {}
 
   void Register(Host& host) {
-    host.Rpc("MacService/ComputeMac", kQuick, this, &MacService::ComputeMac);
-    host.Rpc("MacService/VerifyMac", kQuick, this, &MacService::VerifyMac);
+    host.Rpc("MacService/ComputeMac", kInstant, this, &MacService::ComputeMac);
+    host.Rpc("MacService/VerifyMac", kInstant, this, &MacService::VerifyMac);
     host.Rpc("MacService/BatchComputeMac", kBatch, this, &MacService::BatchComputeMac);
     host.Rpc("MacService/BatchVerifyMac", kBatch, this, &MacService::BatchVerifyMac);
   }

@@ -96,11 +96,13 @@ class SigningService {
       : signatures_(signatures), max_batch_(limits.batch_items) {}
 
   void Register(Host& host) {
-    host.Rpc("SigningService/Sign", kQuick, this, &SigningService::Sign);
+    host.Rpc("SigningService/Sign", kInstant, this, &SigningService::Sign);
+    host.Together(this, &SigningService::SignTogether);
     host.Rpc("SigningService/Verify", kQuick, this, &SigningService::Verify);
     host.Rpc("SigningService/BatchSign", kBatch, this, &SigningService::BatchSign);
-    host.Rpc("SigningService/SignStream", kQuick, this, &SigningService::SignStream);
-    host.Rpc("SigningService/SignJwt", kQuick, this, &SigningService::SignJwt);
+    host.Rpc("SigningService/SignStream", kInstant, this, &SigningService::SignStream);
+    host.Together(this, &SigningService::StreamTogether);
+    host.Rpc("SigningService/SignJwt", kInstant, this, &SigningService::SignJwt);
     host.Rpc("SigningService/BatchVerify", kBatch, this, &SigningService::BatchVerify);
     host.Rpc("SigningService/Explain", kBatch, this, &SigningService::Explain);
   }
@@ -117,6 +119,28 @@ class SigningService {
     v1::SignStreamResponse response;
     SetResult(response.mutable_result(), Sign(caller, request.request()));
     return response;
+  }
+
+  absl::StatusOr<Each<v1::SignResponse>> SignTogether(
+      const Caller& caller, const std::vector<const v1::SignRequest*>& requests) {
+    std::vector<KeyUse> uses(requests.size());
+    for (size_t i = 0; i < uses.size(); i++) uses[i] = UseOf(*requests[i]);
+    ASSIGN_OR_RETURN(auto signatures, signatures_.Sign(caller, uses));
+    Each<v1::SignResponse> responses(uses.size());
+    for (size_t i = 0; i < uses.size(); i++) responses[i] = ToResponse(std::move(signatures[i]));
+    return responses;
+  }
+
+  absl::StatusOr<Each<v1::SignStreamResponse>> StreamTogether(
+      const Caller& caller, const std::vector<const v1::SignStreamRequest*>& requests) {
+    std::vector<const v1::SignRequest*> inner(requests.size());
+    for (size_t i = 0; i < inner.size(); i++) inner[i] = &requests[i]->request();
+    ASSIGN_OR_RETURN(auto results, SignTogether(caller, inner));
+    Each<v1::SignStreamResponse> responses(inner.size(), v1::SignStreamResponse());
+    for (size_t i = 0; i < inner.size(); i++) {
+      SetResult(responses[i]->mutable_result(), std::move(results[i]));
+    }
+    return responses;
   }
 
   absl::StatusOr<v1::SignJwtResponse> SignJwt(const Caller& caller,

@@ -56,9 +56,9 @@ export const reasonOf = (body) => body.details[0].debug.reason;
 export const grpcReason = (details = "") =>
   /ErrorInfo.{4,5}?([A-Z][A-Z_]+)/s.exec(Buffer.from(details, "base64").toString("latin1"))?.[1];
 
-/** Opens a gRPC call. `result` settles when the server ends it. */
-export function openGrpc(address, path, headers = {}) {
-  const session = connectHttp2(`http://${address}`).on("error", () => {});
+/** Opens a gRPC call, on a `shared` session or one of its own. `result` settles when the server ends it. */
+export function openGrpc(address, path, headers = {}, shared = undefined) {
+  const session = shared ?? connectHttp2(`http://${address}`).on("error", () => {});
   const stream = session.request({
     ":method": "POST",
     ":path": path,
@@ -72,7 +72,7 @@ export function openGrpc(address, path, headers = {}) {
   stream.on("trailers", (fields) => Object.assign(metadata, fields));
   stream.on("data", (chunk) => chunks.push(chunk));
   const result = new Promise((resolve) => stream.on("end", resolve).on("error", resolve)).then(() => {
-    session.destroy();
+    if (!shared) session.destroy();
     return {
       code: Number(metadata["grpc-status"]),
       message: metadata["grpc-message"],

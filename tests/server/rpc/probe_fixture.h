@@ -36,13 +36,16 @@ class ProbeFixture : public testing::Test, public CredentialKind {
   bool Recognizes(std::string_view token) override { return token.starts_with("good"); }
 
   absl::StatusOr<v1::Probe> Echo(const Caller&, const v1::Probe& probe) {
+    if (probe.text() == "wait" || probe.text() == "persist" || probe.text().starts_with("compute"))
+      RETURN_IF_ERROR(BeforeComputing());
     if (probe.text() == "read") RETURN_IF_ERROR(BeforeWaiting());
     if (probe.text() == "grind") RETURN_IF_ERROR(BeforeLongWork());
     handled_++;
     if (probe.text() == "fail") return absl::DataLossError("a private detail");
     if (probe.text() == "throw") throw std::runtime_error("a private detail");
     if (probe.text() == "wait") Eventually([&] { return released_ || !CheckStillWanted().ok(); });
-    if (probe.text() == "persist" || probe.text() == "read" || probe.text() == "grind")
+    if (probe.text() == "persist" || probe.text() == "read" || probe.text() == "grind" ||
+        probe.text() == "hang")
       Eventually([&] { return released_.load(); });
     if (!CheckStillWanted().ok()) saw_cancellation_ = true;
     return probe;
@@ -53,7 +56,7 @@ class ProbeFixture : public testing::Test, public CredentialKind {
     table_.Accept(*this);
     table_.Rpc("ProbeService/Echo", kQuick, this, &ProbeFixture::Echo);
     table_.Rpc("ProbeService/EchoSlowly", kSlow, this, &ProbeFixture::Echo);
-    table_.Rpc("ProbeService/EchoEach", kQuick, this, &ProbeFixture::Echo);
+    table_.Rpc("ProbeService/EchoEach", kInstant, this, &ProbeFixture::Echo);
     table_.Rpc("ProbeService/StartAnonymously", kFirstStep, this, &ProbeFixture::Echo);
   }
 

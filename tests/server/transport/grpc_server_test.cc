@@ -4,6 +4,9 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/support/sync_stream.h>
 
+#include <random>
+
+#include "base/processors.h"
 #include "server/rpc/probe_fixture.h"
 #include "transport/listener.h"
 
@@ -14,6 +17,8 @@ using namespace std::chrono_literals;
 
 class GrpcStreamTest : public ProbeFixture {
  protected:
+  using Stream = grpc::ClientReaderWriter<v1::Probe, v1::Probe>;
+
   void SetUp() override {
     ASSERT_TRUE(CreateDispatcher().ok());
     listener_ = Listener::Bind("grpc", "127.0.0.1:0", config_, metrics_).value();
@@ -22,11 +27,16 @@ class GrpcStreamTest : public ProbeFixture {
     direct.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
     channel_ =
         grpc::CreateCustomChannel(listener_->address(), grpc::InsecureChannelCredentials(), direct);
-    context_.AddMetadata("authorization", "Bearer good");
-    stream_.reset(grpc::internal::ClientReaderWriterFactory<v1::Probe, v1::Probe>::Create(
-        channel_.get(),
-        {"/curvet.v1.ProbeService/EchoEach", grpc::internal::RpcMethod::BIDI_STREAMING},
-        &context_));
+    stream_ = Open(context_);
+  }
+
+  std::unique_ptr<Stream> Open(grpc::ClientContext& context) {
+    context.AddMetadata("authorization", "Bearer good");
+    return std::unique_ptr<Stream>(
+        grpc::internal::ClientReaderWriterFactory<v1::Probe, v1::Probe>::Create(
+            channel_.get(),
+            {"/curvet.v1.ProbeService/EchoEach", grpc::internal::RpcMethod::BIDI_STREAMING},
+            &context));
   }
 
   void TearDown() override {
@@ -34,10 +44,10 @@ class GrpcStreamTest : public ProbeFixture {
     dispatcher_->Stop();
   }
 
-  void Send(const std::string& text) {
+  void Send(const std::string& text, grpc::WriteOptions options = {}) {
     v1::Probe probe;
     probe.set_text(text);
-    ASSERT_TRUE(stream_->Write(probe));
+    ASSERT_TRUE(stream_->Write(probe, options));
   }
 
   std::string Receive() {
@@ -50,7 +60,7 @@ class GrpcStreamTest : public ProbeFixture {
   std::unique_ptr<GrpcServer> server_;
   std::shared_ptr<grpc::Channel> channel_;
   grpc::ClientContext context_;
-  std::unique_ptr<grpc::ClientReaderWriter<v1::Probe, v1::Probe>> stream_;
+  std::unique_ptr<Stream> stream_;
 };
 
 TEST_F(GrpcStreamTest, AnswersEachRequestInOrder) {
@@ -59,6 +69,59 @@ TEST_F(GrpcStreamTest, AnswersEachRequestInOrder) {
   for (int i = 0; i < 100; i++) EXPECT_EQ(Receive(), std::to_string(i));
   EXPECT_EQ(Receive(), "the end");
   EXPECT_TRUE(stream_->Finish().ok());
+}
+
+// Requests arrive in bursts. Some are instant, some need a queue, and some are too large to try.
+TEST_F(GrpcStreamTest, HandlesEachOfAMixOnceAndInOrder) {
+  std::mt19937 random(22);  // NOLINT(cert-msc*,bugprone-random-generator-seed)
+  const std::string kinds[] = {"compute", std::string(Dispatcher::kLargestInstantRequest, 'x')};
+  std::vector<std::string> texts(2000);
+  for (size_t i = 0; i < texts.size(); i++) {
+    texts[i] = (random() % 40 == 0 ? kinds[random() % 2] : "") + std::to_string(i);
+  }
+  std::jthread writer([&] {
+    for (const std::string& text : texts) {
+      Send(text,
+           random() % 100 == 0 ? grpc::WriteOptions() : grpc::WriteOptions().set_buffer_hint());
+    }
+    stream_->WritesDone();
+  });
+  for (const std::string& text : texts) EXPECT_EQ(Receive(), text);
+  EXPECT_EQ(Receive(), "the end");
+  writer.join();
+  EXPECT_TRUE(stream_->Finish().ok());
+  EXPECT_EQ(handled_, texts.size());
+}
+
+TEST_F(GrpcStreamTest, SendsTheAnswersThatComeBeforeAnError) {
+  for (const char* text : {"one", "two", "throw"})
+    Send(text, grpc::WriteOptions().set_buffer_hint());
+  Send("never");
+  EXPECT_EQ(Receive(), "one");
+  EXPECT_EQ(Receive(), "two");
+  EXPECT_EQ(Receive(), "the end");
+  const grpc::Status status = stream_->Finish();
+  EXPECT_EQ(status.error_code(), grpc::StatusCode::INTERNAL);
+  EXPECT_EQ(status.error_message().find("private"), std::string::npos);
+}
+
+// As a write to the signing log may, on a disk that hangs.
+TEST_F(GrpcStreamTest, ServesOthersWhileAnInstantCallHangs) {
+  Send("hang");
+  ASSERT_TRUE(Eventually([&] { return handled_ == 1; }));
+  Send("behind");
+  for (size_t i = 0; i < 2 * IoThreadCount(); i++) {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + 8s);  // "hang" gives up after 10
+    const std::unique_ptr<Stream> other = Open(context);
+    v1::Probe probe;
+    other->WriteLast(probe, {});
+    EXPECT_TRUE(other->Read(&probe));
+    EXPECT_TRUE(other->Finish().ok());
+  }
+  released_ = true;
+  EXPECT_EQ(Receive(), "hang");
+  EXPECT_EQ(Receive(), "behind");
 }
 
 TEST_F(GrpcStreamTest, EndsWhenItsTokenIsRevoked) {
