@@ -15,8 +15,8 @@ using namespace std::chrono_literals;
 // In a stream of responses. Writing shows that a client has gone, and keeps a proxy from hanging
 // up.
 constexpr auto kLongestSilence = 14s;
-constexpr size_t kBytesPerCall = 16 << 10;  // as measured, before any request has come
-constexpr size_t kMostWaiting = 64;         // of one stream's requests
+constexpr size_t kBytesPerCall = 16 << 10;      // as measured, before any request has come
+constexpr size_t kMostWaitingBytes = 16 << 10;  // of one stream, which no budget counts
 
 }  // namespace
 
@@ -115,10 +115,13 @@ absl::StatusOr<Admission> GrpcCall::Admit() {
 // To the next request.
 void GrpcCall::Proceed() {
   if (admission.is_instant) Collect();
-  if (!waiting_.empty() && !cancelled_ && Clock::now() < deadline && loop_.Gather(*this)) {
+  const bool has_request = !waiting_.empty() || HasMessage();
+  if (has_request && has_written_ && shared_.stopping) {
+    End(Stopping());
+  } else if (!waiting_.empty() && !cancelled_ && Clock::now() < deadline && loop_.Gather(*this)) {
     state_ = State::kGathered;
     pending_++;
-  } else if (!waiting_.empty() || HasMessage()) {
+  } else if (has_request) {
     AnswerFirst();
   } else if (has_read_all_) {
     End(is_stream_
@@ -159,18 +162,19 @@ std::string GrpcCall::TakeMessage() {
 
 // Puts a small message among the waiting, and asks a stream for another.
 void GrpcCall::Collect() {
-  if (!HasMessage() || message_.Length() > Dispatcher::kLargestInstantRequest ||
-      waiting_.size() == kMostWaiting) {
-    return;
-  }
+  if (!HasMessage() || waiting_.size() >= window_) return;
+  size_t bytes = message_.Length();
+  if (bytes > Dispatcher::kLargestInstantRequest) return;
+  for (const std::string& each : waiting_) bytes += each.size();
+  if (bytes > kMostWaitingBytes) return;
   waiting_.push_back(TakeMessage());
-  if (is_stream_ && was_instant_) Read();
+  if (is_stream_ && window_ > 1) Read();
 }
 
 std::span<const std::string> GrpcCall::Offer(size_t most) {
   state_ = State::kAnswering;
   due_ = Clock::time_point::max();
-  return std::span(waiting_).first(was_instant_ ? std::clamp<size_t>(most, 1, waiting_.size()) : 1);
+  return std::span(waiting_).first(std::min({most, window_, waiting_.size()}));
 }
 
 void GrpcCall::Keep(std::span<absl::StatusOr<std::string>> answers) {
@@ -185,9 +189,9 @@ void GrpcCall::OnOffered(bool /*ok*/) {
   {
     const std::lock_guard wait(setting_alarm_);
   }
-  was_instant_ = !answers_.empty();
+  window_ = answers_.empty() ? 1 : std::min(2 * window_, kWidestWindow);
   waiting_.erase(waiting_.begin(), waiting_.begin() + std::ssize(answers_));
-  was_instant_ ? Write() : AnswerFirst();
+  answers_.empty() ? AnswerFirst() : Write();
 }
 
 void GrpcCall::AnswerFirst() {

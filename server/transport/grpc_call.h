@@ -60,6 +60,7 @@ class GrpcCall final : public Call {
   void Resume(bool on_leading_thread);
 
  private:
+  static constexpr size_t kWidestWindow = 64;
   enum class State { kExpected, kReading, kGathered, kAnswering, kWatching };
 
   void OnStarted(bool ok);
@@ -109,6 +110,8 @@ class GrpcCall final : public Call {
   Event written_{this, &GrpcCall::OnWritten};
   Event finished_{this, &GrpcCall::OnFinished};
   Event done_{this, &GrpcCall::OnDone};
+  // How many requests it offers. That doubles after an answer, and starts again from one without.
+  size_t window_ = kWidestWindow;
   int pending_ = 0;  // events still to come
   State state_ = State::kExpected;
   StandardMethod standard_ = StandardMethod::kNone;
@@ -116,7 +119,6 @@ class GrpcCall final : public Call {
   bool is_reading_ = false;
   bool has_read_all_ = false;
   bool has_written_ = false;
-  bool was_instant_ = true;  // Until its last offer is answered, a stream offers one at a time.
   bool reported_ready_ = false;
   std::atomic<bool> cancelled_ = false;
   Clock::time_point due_;

@@ -5,7 +5,7 @@
 
 namespace curvet {
 
-// In events, and so in requests. It is short enough that a flood keeps nobody waiting.
+// In events, and so in requests.
 constexpr size_t kLongestGathering = 128;
 
 void GrpcLoop::Start() {
@@ -44,12 +44,19 @@ void GrpcLoop::Run() {
 // Until the server shuts down, there is always a call that waits for the next RPC.
 void GrpcLoop::Lead() {
   constexpr std::chrono::milliseconds kTick(250);
-  for (size_t events = 0; !calls_.empty();) {
+  constexpr size_t kEventsBetweenPolls = 32;
+  for (size_t events = 0, streak = 0; !calls_.empty();) {
     void* tag = nullptr;
     bool ok = false;
     const gpr_timespec until = gathered_.empty() ? After(kTick) : gpr_inf_past(GPR_CLOCK_MONOTONIC);
     const bool has_event = queue_->AsyncNext(&tag, &ok, until) == grpc::CompletionQueue::GOT_EVENT;
     if (has_event) GrpcCall::Deliver(*static_cast<GrpcCall::Event*>(tag), ok);
+    // gRPC 1.51 reads sockets only while a queue is empty, and streams with a backlog never leave
+    // this one so. Without this, they would keep other connections waiting.
+    streak = has_event ? streak + 1 : 0;
+    if (streak % kEventsBetweenPolls == kEventsBetweenPolls - 1) {
+      empty_queue_.AsyncNext(&tag, &ok, gpr_inf_past(GPR_CLOCK_MONOTONIC));
+    }
     if (!gathered_.empty() && (!has_event || ++events == kLongestGathering)) {
       events = 0;
       if (!AnswerGathered()) return;

@@ -54,6 +54,7 @@ class GrpcLoop {
 
   GrpcShared& shared_;
   const std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  grpc::CompletionQueue empty_queue_;
   std::jthread threads_[2];
   absl::Notification ended_;
   std::atomic<bool> lead_is_free_ = true;

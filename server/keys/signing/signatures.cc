@@ -112,7 +112,11 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
     const Caller& caller, std::span<const KeyUse> items) {
   std::vector<absl::StatusOr<FoundKey>> found;
   found.reserve(items.size());
-  for (const KeyUse& item : items) found.push_back(RefuseIfOnlyPublished(Find(caller, item)));
+  for (const KeyUse& item : items) {
+    const auto& key = found.emplace_back(RefuseIfOnlyPublished(Find(caller, item)));
+    if (key.ok()) key->version->signer().IgnoreError();  // It says if it needs more time.
+    RETURN_IF_ERROR(BeforeSideEffects());
+  }
 
   std::vector<absl::StatusOr<Signature>> results;
   results.reserve(items.size());  // so that `usages` may point into it

@@ -151,6 +151,18 @@ TEST_F(GrpcStreamTest, AStopLetsTheRequestInHandFinish) {
   EXPECT_EQ(stream_->Finish().error_message(), "the server is stopping");
 }
 
+TEST_F(GrpcStreamTest, AStopEndsAStreamThatAlwaysHasAnotherRequest) {
+  Send("wait", grpc::WriteOptions().set_buffer_hint());
+  for (int i = 0; i < 10; i++) Send("more");
+  ASSERT_TRUE(Eventually([&] { return handled_ == 1; }));
+  std::jthread stop([&] { server_->Stop(60s); });
+  std::this_thread::sleep_for(50ms);
+  released_ = true;
+  EXPECT_EQ(Receive(), "wait");
+  EXPECT_EQ(Receive(), "the end");
+  EXPECT_EQ(stream_->Finish().error_message(), "the server is stopping");
+}
+
 TEST_F(GrpcStreamTest, AStopOutwaitsAHandlerThatIgnoresIt) {
   Send("persist");
   ASSERT_TRUE(Eventually([&] { return handled_ == 1; }));
