@@ -2,6 +2,8 @@
 // the curve's size. Signatures have low S. Verification takes either S, as FIPS 186 does.
 #include <openssl/ec.h>
 
+#include <algorithm>
+
 #include "base/errors.h"
 #include "crypto/algorithms/families.h"
 #include "crypto/algorithms/scalars.h"
@@ -15,11 +17,18 @@ namespace {
 using formats::Bignum;
 using EcdsaSignature = formats::Owned<ECDSA_SIG, ECDSA_SIG_free>;
 
+std::string OrderOf(const EC_GROUP& group, size_t size) {
+  std::string order(size, '\0');
+  BN_bn2binpad(EC_GROUP_get0_order(&group), Out(order), static_cast<int>(size));
+  return order;
+}
+
 struct NistCurve {
   std::string_view name, jws_name;
   KeyType type;
   size_t size = ScalarSize(type);  // of its own hash too
   const EC_GROUP* group = EC_GROUP_new_by_curve_name(formats::CurveOf(type));
+  std::string order = OrderOf(*group, size);
 
   std::string DigestOf(const SignatureInput& input) const {
     return Sha2Of(input, input.hash_size != 0 ? input.hash_size : size);
@@ -38,30 +47,39 @@ struct NistCurve {
     return ok ? bytes : "";
   }
 
-  // Makes S the lesser of itself and its negative. False only for want of memory.
-  bool LowerS(ECDSA_SIG& signature) const {
-    const BIGNUM* s = ECDSA_SIG_get0_s(&signature);
-    Bignum negated(BN_new());
-    if (!negated || !BN_sub(negated.get(), EC_GROUP_get0_order(group), s)) return false;
-    if (BN_cmp(s, negated.get()) < 0) return true;
-    BIGNUM* r = BN_dup(ECDSA_SIG_get0_r(&signature));
-    return r != nullptr && ECDSA_SIG_set0(&signature, r, negated.release());
-  }
-
-  std::string CompactOf(const ECDSA_SIG& signature) const {
+  // r and s in the curve's size, with the lesser of S and its negative. `der` is OpenSSL's own, and
+  // public. Its ASN.1 functions would add a twentieth to the cost of a signature.
+  std::string LowCompactOf(std::string_view der) const {
     std::string compact(2 * size, '\0');
-    const int half = static_cast<int>(size);
-    BN_bn2binpad(ECDSA_SIG_get0_r(&signature), Out(compact), half);
-    BN_bn2binpad(ECDSA_SIG_get0_s(&signature), Out(compact) + half, half);
+    der.remove_prefix(2);
+    for (const size_t end : {size, 2 * size}) {
+      const size_t length = static_cast<uint8_t>(der[1]), kept = std::min(length, size);
+      der.copy(&compact[end - kept], kept, 2 + length - kept);
+      der.remove_prefix(2 + length);
+    }
+    std::string negated = order;
+    int borrow = 0;
+    for (size_t i = size; i-- > 0;) {
+      const int difference = In(order)[i] - In(compact)[size + i] - borrow;
+      negated[i] = static_cast<char>(difference);
+      borrow = difference < 0 ? 1 : 0;
+    }
+    if (compact.compare(size, size, negated) > 0) compact.replace(size, size, negated);
     return compact;
   }
 
+  // Every length here fits in one byte.
   std::string DerOf(std::string_view compact) const {
-    const EcdsaSignature signature(ECDSA_SIG_new());
-    if (!signature || compact.size() != 2 * size) return "";
-    ECDSA_SIG_set0(signature.get(), formats::ToBignum(compact.substr(0, size)).release(),
-                   formats::ToBignum(compact.substr(size)).release());
-    return std::string(formats::ToDer(i2d_ECDSA_SIG, signature.get()));
+    if (compact.size() != 2 * size) return "";
+    std::string der = {0x30, 0};
+    for (std::string_view number : {compact.substr(0, size), compact.substr(size)}) {
+      number.remove_prefix(std::min(number.find_first_not_of('\0'), size - 1));
+      const size_t padding = In(number)[0] >> 7;
+      der.append({0x02, static_cast<char>(padding + number.size())}).append(padding, '\0') +=
+          number;
+    }
+    der[1] = static_cast<char>(der.size() - 2);
+    return der;
   }
 };
 
@@ -105,14 +123,8 @@ class NistSigner final : public Signer {
     if (EVP_PKEY_sign(&context, Out(der), &size, In(digest), digest.size()) != 1) {
       return formats::OpenSslFailure();
     }
-    const EcdsaSignature signature =
-        formats::FromDer<ECDSA_SIG_free>(d2i_ECDSA_SIG, std::string_view(der).substr(0, size));
-    if (!signature || !curve_.LowerS(*signature)) return formats::OpenSslFailure();
-    if (IsCompact(input.format)) return curve_.CompactOf(*signature);
-    uint8_t* end = Out(der);  // a lower S is no longer
-    if (i2d_ECDSA_SIG(signature.get(), &end) <= 0) return formats::OpenSslFailure();
-    der.resize(end - Out(der));
-    return der;
+    const std::string compact = curve_.LowCompactOf(der);
+    return IsCompact(input.format) ? compact : curve_.DerOf(compact);
   }
 
   const NistCurve& curve_;
