@@ -50,6 +50,7 @@ class GrpcCall final : public Call {
   // Enforces the timeouts, and tells watchers of a change in health, or of other news.
   void Tick(Clock::time_point now);
 
+  const Peer& peer() const { return peer_; }
   bool CallerHasLeft() const override { return cancelled_; }
   void Finish(absl::StatusOr<std::string> response) override;
 

@@ -102,8 +102,24 @@ bool GrpcLoop::AnswerGathered() {
   gather_from_ = taken < kStall ? start
                                 : start + std::min<Clock::duration>(
                                               10 * taken, taken + std::chrono::seconds(1));
-  for (GrpcCall* call : calls) call->Resume(leads);
+  if (leads) {
+    Reply(std::move(calls));
+  } else {
+    for (GrpcCall* call : calls) call->Resume(false);
+  }
   return leads;
+}
+
+// gRPC sends each reply by itself, and a packet costs as much as a signature.
+void GrpcLoop::Reply(std::vector<GrpcCall*> calls) {
+  std::ranges::stable_sort(calls, {}, &GrpcCall::peer);
+  for (auto call = calls.begin(); call != calls.end();) {
+    const Peer peer = (*call)->peer();
+    const auto end = std::ranges::upper_bound(call, calls.end(), peer, {}, &GrpcCall::peer);
+    std::optional<Peers::Cork> cork;
+    if (end - call > 1) cork.emplace(shared_.peers, peer);
+    for (; call != end; ++call) (*call)->Resume(true);
+  }
 }
 
 }  // namespace curvet

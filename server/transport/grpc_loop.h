@@ -51,6 +51,7 @@ class GrpcLoop {
   void Run();
   void Lead();
   bool AnswerGathered();
+  void Reply(std::vector<GrpcCall*> calls);
 
   GrpcShared& shared_;
   const std::unique_ptr<grpc::ServerCompletionQueue> queue_;

@@ -1,6 +1,8 @@
 #include "transport/peers.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,6 +19,8 @@ ino_t InodeOf(int fd) {
   return fstat(fd, &info) == 0 && S_ISSOCK(info.st_mode) ? info.st_ino : 0;
 }
 
+void SetCork(int fd, int is_on) { setsockopt(fd, IPPROTO_TCP, TCP_CORK, &is_on, sizeof is_on); }
+
 }  // namespace
 
 Peers::Busy::Busy(Peers& peers, const Peer& peer) : peers_(peers) {
@@ -27,6 +31,20 @@ Peers::Busy::Busy(Peers& peers, const Peer& peer) : peers_(peers) {
 Peers::Busy::~Busy() {
   std::lock_guard lock(peers_.busy_mutex_);
   peers_.busy_.erase(entry_);
+}
+
+Peers::Cork::Cork(Peers& peers, const Peer& peer) {
+  const std::unique_lock lock(peers.mutex_, std::try_to_lock);
+  if (!lock) return;
+  const auto found = peers.by_peer_.find(peer);
+  if (found != peers.by_peer_.end()) socket_ = peers.CopyOf(found->second);
+  if (socket_ >= 0) SetCork(socket_, 1);
+}
+
+Peers::Cork::~Cork() {
+  if (socket_ < 0) return;
+  SetCork(socket_, 0);
+  close(socket_);
 }
 
 bool Peers::Admit(int fd, const Peer& peer) {
@@ -41,6 +59,7 @@ bool Peers::Admit(int fd, const Peer& peer) {
   }
   if (is_full() && !MakeRoomFor(peer.address)) return false;
   held_[fd] = {peer, InodeOf(fd), ++serial_};
+  by_peer_[peer] = fd;
   if (!limits_.IsProxy(peer.address)) by_site_[peer.address.Site()][serial_] = fd;
   return true;
 }
@@ -53,7 +72,11 @@ bool Peers::IsEmpty() {
 
 void Peers::Forget(int fd) {
   const auto held = held_.extract(fd);
-  if (!held || limits_.IsProxy(held.mapped().peer.address)) return;
+  if (!held) return;
+  // The peer may have come back since, on another descriptor.
+  const auto latest = by_peer_.find(held.mapped().peer);
+  if (latest != by_peer_.end() && latest->second == fd) by_peer_.erase(latest);
+  if (limits_.IsProxy(held.mapped().peer.address)) return;
   const auto site = by_site_.find(held.mapped().peer.address.Site());
   site->second.erase(held.mapped().serial);
   if (site->second.empty()) by_site_.erase(site);
@@ -92,11 +115,17 @@ bool Peers::MakeRoomFor(const IpAddress& newcomer) {
 }
 
 // The socket's owner may close its descriptor at any time, and the number may then be another's.
-// A copy stays what it was when it was checked.
-void Peers::Close(int fd) {
+// A copy stays what it was when it was checked. Gives -1 if the socket has gone.
+int Peers::CopyOf(int fd) const {
   const int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-  if (copy >= 0) {
-    if (InodeOf(copy) == held_.at(fd).inode) shutdown(copy, SHUT_RDWR);
+  if (copy < 0 || InodeOf(copy) == held_.at(fd).inode) return copy;
+  close(copy);
+  return -1;
+}
+
+void Peers::Close(int fd) {
+  if (const int copy = CopyOf(fd); copy >= 0) {
+    shutdown(copy, SHUT_RDWR);
     close(copy);
   }
   Forget(fd);

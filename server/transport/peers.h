@@ -42,6 +42,18 @@ class Peers {
     std::multiset<Peer>::iterator entry_;
   };
 
+  // While this lives, what is written to the peer waits, and then leaves in as few packets as it
+  // can. It does nothing if that would mean waiting itself.
+  class Cork {
+   public:
+    Cork(Peers& peers, const Peer& peer);
+    Cork(const Cork&) = delete;
+    ~Cork();
+
+   private:
+    int socket_ = -1;
+  };
+
  private:
   struct Held {
     Peer peer;
@@ -52,12 +64,14 @@ class Peers {
   void Forget(int fd);
   void ForgetClosed();
   bool MakeRoomFor(const IpAddress& newcomer);
+  int CopyOf(int fd) const;
   void Close(int fd);
 
   const TransportSettings& limits_;
   std::mutex mutex_;
   // gRPC does not say when it closes a socket, but the descriptor then stops naming that inode.
   std::unordered_map<int, Held> held_;
+  std::map<Peer, int> by_peer_;
   std::map<IpAddress, std::map<uint64_t, int>> by_site_;  // the oldest first; without proxies
   uint64_t serial_ = 0;
   std::chrono::steady_clock::time_point next_recount_;
