@@ -26,7 +26,7 @@ constexpr size_t kItems = 4096;  // in a round
 constexpr size_t kBatchSize = 128;
 constexpr size_t kInFlight = 16;
 constexpr size_t kInStream = 64;
-constexpr int kRounds = 15;
+constexpr int kRounds = 60;
 constexpr char kScratch[] = "build/grpc-bench";  // /tmp may be memory, where the log is cheaper
 
 void Require(bool holds, const char* problem) {
