@@ -1,4 +1,5 @@
 // Protobuf, gRPC and HTTP by hand, so that tests can send what no library would.
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { connect as connectHttp2 } from "node:http2";
 import { connect, createServer } from "node:net";
@@ -117,11 +118,20 @@ export async function eventually(condition) {
   }
 }
 
-/** A loopback port, for a program that cannot be given port 0. */
+/**
+ * A loopback port, for a program that cannot be given port 0. It is below those that Linux hands out, any of
+ * which another test's connection could take before the program starts.
+ */
 export async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
+  for (;;) {
+    const port = randomInt(11_000, 32_768);
+    const probe = createServer().listen(port, "127.0.0.1");
+    try {
+      await once(probe, "listening");
+      await once(probe.close(), "close");
+      return port;
+    } catch (error) {
+      if (error.code !== "EADDRINUSE") throw error;
+    }
+  }
 }
