@@ -132,6 +132,24 @@ TEST(Ifma25519, RunsTheSameInstructionsForAnyScalar) {
   }
   EXPECT_EQ(traces.size(), 1);
 }
+
+TEST(Ifma25519, RunsTheSameInstructionsForAnyProducts) {
+  if ((curvet_cpu_features() & CURVET_CPU_IFMA) == 0) GTEST_SKIP() << "no AVX-512 IFMA";
+  Random random(5);
+  std::set<uint64_t> traces;
+  for (const bool is_zero : {true, false}) {
+    edwards_product products[4];
+    for (edwards_product& product : products) {
+      product.k = Make<scalar>(is_zero ? 0 : UniformOrRuns(random, 252));
+      curvet_edwards25519_mulgen(&product.point, &product.k);
+    }
+    edwards_product* const pointers[] = {products, products + 1, products + 2, products + 3};
+    const auto multiply = [&] { curvet_edwards25519_mul_many(pointers, 4); };
+    multiply();  // binds the symbols of shared libraries
+    traces.insert(Trace(multiply));
+  }
+  EXPECT_EQ(traces.size(), 1);
+}
 #endif
 
 }  // namespace
