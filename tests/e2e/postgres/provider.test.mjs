@@ -28,11 +28,14 @@ test("the cookie, the code and the tokens work on either, and a code works once"
 
   const { code } = await app.authorize(browser);
   assert.equal((await race((i) => apps[i].exchange(code))).filter(({ status }) => status === 200).length, 1);
+  // The code's second use ended its login. If the logout came soon enough, one notice would serve both.
+  await until(() => logouts > 0 && isIdle());
+  assert.equal(logouts, 1);
 
   await b.browserWith(browser.cookie).post("/account/logout");
   assert.equal((await a.userInfo(tokens.access_token)).status, 401);
-  await until(() => logouts > 0 && isIdle());
-  assert.equal(logouts, 1);
+  await until(() => logouts > 1 && isIdle());
+  assert.equal(logouts, 2);
 });
 
 test("each mail is sent once, and parallel requests keep to the user's limit", async () => {
