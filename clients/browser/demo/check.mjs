@@ -13,6 +13,8 @@ const browser = await chromium.launch({
 });
 try {
   const page = await browser.newPage({ viewport: { width: 1120, height: 1130 } });
+  let workers = 0; // Counted as they start, since an idle one ends.
+  page.on("worker", () => workers++);
   page.setDefaultTimeout(60_000);
   const complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
@@ -73,7 +75,8 @@ try {
   await checkPin(page, otherPage, "grace", "hopper");
   const width = await page.locator("html").evaluate((html) => html.scrollWidth);
   assert.equal(width, 320, "the page must fit a phone");
-  assert.equal(page.workers().length, 1, "Argon2id must run in a worker");
+  assert.ok(workers > 0, "Argon2id must run in a worker");
+  assert.ok(page.workers().length <= 1, "calls must share one worker");
   assert.deepEqual(complaints, []);
 } finally {
   await browser.close();
