@@ -71,7 +71,8 @@ def ratio_chart(rows: dict[str, Row]) -> str:
     bars = []
     for name, target in read_targets().items():
         # Most of these rows set us against ourselves, or against other work.
-        if name.startswith(("research/", "service/scale/", "service/postgres/")):
+        folders = ("batch", "grpc", "postgres", "scale")
+        if name.startswith(("research/", *(f"service/{folder}/" for folder in folders))):
             continue
         if target["unit"] == "ratio" and name in rows:
             ratio = rows[name]["ours"] / rows[name]["theirs"]
