@@ -1,49 +1,7 @@
 pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto>=2.0)
 
-add_executable(curvet_cli
-  access.cc
-  app.cc
-  bench/commands.cc
-  bench/load.cc
-  bench/users.cc
-  bls.cc
-  curve.cc
-  derive.cc
-  device/bridge.cc
-  device/broker.cc
-  device/commands.cc
-  device/csv.cc
-  device/enrollment_csv.cc
-  device/lines.cc
-  device/messages.cc
-  device/mqtt_lines.cc
-  device/relay.cc
-  encryption.cc
-  firmware.cc
-  held.cc
-  io.cc
-  jwt.cc
-  key.cc
-  key_certificates.cc
-  key_files.cc
-  key_from_vault.cc
-  key_life_cycle.cc
-  mac.cc
-  main.cc
-  message.cc
-  opaque.cc
-  oprf.cc
-  password.cc
-  pin.cc
-  pin_login.cc
-  session.cc
-  signing.cc
-  ssh/agent.cc
-  ssh/protocol.cc
-  user.cc
-  user_import.cc
-  user_support.cc
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_executable(curvet_cli ${sources})
 set_target_properties(curvet_cli PROPERTIES OUTPUT_NAME curvet)
 compile_as_one_file(curvet_cli)
 target_include_directories(curvet_cli PRIVATE .)

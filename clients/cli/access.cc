@@ -1,10 +1,8 @@
-// curvet token, curvet audit
+// curvet token
 #include <cstdio>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "audit_table.h"
 #include "curvet/v1/admin.pb.h"
 #include "io.h"
 #include "listing.h"
@@ -17,10 +15,6 @@ struct TokenOptions {
   std::string id, description, lifetime, request_id;
   std::vector<std::string> actions, key_prefixes;
   bool all_keys = false, keep_descendants = false, revoke_descendants = false;
-};
-
-struct AuditOptions {
-  std::string after = "0", actor, action, subject;
 };
 
 Exit Create(const Context& context, const TokenOptions& options) {
@@ -95,21 +89,6 @@ Exit Revoke(const Context& context, const TokenOptions& options) {
   return Exit::kOk;
 }
 
-Exit Audit(const Context& context, const AuditOptions& options) {
-  uint64_t after = 0;
-  if (!absl::SimpleAtoi(options.after, &after))
-    throw Failure("--after must be an entry's number", "BAD_USAGE");
-  v1::ListAuditEntriesRequest request;
-  request.set_after_sequence(after);
-  request.set_actor(options.actor);
-  request.set_action_prefix(options.action);
-  request.set_subject(options.subject);
-  auto all =
-      AllPages<v1::ListAuditEntriesResponse>(context, "AdminService/ListAuditEntries", request);
-  Print(context, all, AuditTable(all));
-  return Exit::kOk;
-}
-
 }  // namespace
 
 void AddAccessCommands(Command& root) {
@@ -133,15 +112,6 @@ void AddAccessCommands(Command& root) {
       .Flag("--revoke-descendants", options->revoke_descendants,
             "End them even then, but for your token and its descendants")
       .Run([options](const Context& context) { return Revoke(context, *options); });
-
-  auto audit = std::make_shared<AuditOptions>();
-  root.Add("audit", "List changes, the oldest first")
-      .Optional("--after", audit->after, "Only entries after the one with this number")
-      .Optional("--actor", audit->actor, "Only those by the token or user with this ID")
-      .Optional("--action", audit->action, "Only actions that start so, such as key.")
-      .Optional("--subject", audit->subject,
-                "Only those to the key or user of this name, or to what has this ID")
-      .Run([audit](const Context& context) { return Audit(context, *audit); });
 }
 
 }  // namespace curvet::cli

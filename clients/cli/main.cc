@@ -130,6 +130,7 @@ Exit Main(int argc, char** argv, bool& json) {
   AddPasswordCommands(root);
   AddPinCommands(root);
   AddAccessCommands(root);
+  AddAuditCommands(root);
   AddHeldCommands(root);
   AddSessionCommands(root);
   AddUserCommands(root);
