@@ -1,11 +1,12 @@
 // A Kubernetes API server on loopback. It has no nodes and no controllers, so nothing runs on it.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { selfSigned } from "../e2e/support/certificate.mjs";
+import { newKeyPair } from "../e2e/support/key-pairs.mjs";
 import { fileWith, run } from "../e2e/support/run.mjs";
 import { scratchDir } from "../e2e/support/server.mjs";
 
@@ -46,7 +47,7 @@ export async function startApiServer() {
 
   const { dir, cert } = await selfSigned();
   const token = randomUUID();
-  const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  const { privateKey } = newKeyPair("ec", { namedCurve: "P-256" });
   const accountKey = fileWith(privateKey.export({ type: "sec1", format: "pem" }));
   start("kube-apiserver", {
     "etcd-servers": etcd,

@@ -1,12 +1,13 @@
 // A device that only logs in, quickly enough to keep replicas busy: Noise XK from Node's crypto.
 import * as crypto from "node:crypto";
+import { newKeyPair } from "../../e2e/support/key-pairs.mjs";
 import { base64 } from "../../e2e/support/server.mjs";
 
 const NAME = Buffer.from("Noise_XK_25519_ChaChaPoly_SHA256");
 const EMPTY = Buffer.alloc(0);
 
 function newPair() {
-  const { privateKey, publicKey } = crypto.generateKeyPairSync("x25519");
+  const { privateKey, publicKey } = newKeyPair("x25519");
   return { privateKey, raw: Buffer.from(publicKey.export({ format: "jwk" }).x, "base64url") };
 }
 

@@ -1,15 +1,15 @@
 // npm's oidc-provider, in memory, set up to give what curvetd gives: RS256 ID and access tokens, and a
 // new refresh token each time. It prints its address, its client and some refresh tokens.
-import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import Provider from "oidc-provider";
+import { newKeyPair } from "../../e2e/support/key-pairs.mjs";
 
 const server = createServer().listen(0, "127.0.0.1");
 await once(server, "listening");
 const issuer = `http://127.0.0.1:${server.address().port}`;
 const [clientId, clientSecret, resource] = ["bench", "a secret", "urn:bench"];
-const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
+const key = newKeyPair("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
 
 const provider = new Provider(issuer, {
   jwks: { keys: [key] },

@@ -1,13 +1,14 @@
 // Runs: e2e, postgres, sanitizers
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { generateKeyPairSync, sign } from "node:crypto";
+import { sign } from "node:crypto";
 import { once } from "node:events";
 import { linkSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http2";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { createLocalJWKSet, jwtVerify } from "jose";
+import { newKeyPair } from "../support/key-pairs.mjs";
 import { peerLogin } from "../support/peer-server.mjs";
 import { fileWith, run, savedForms } from "../support/run.mjs";
 import { base64, cleanEnv, program, scratchDir, startServer } from "../support/server.mjs";
@@ -83,7 +84,7 @@ test("a signature never replaces the file that it signs", async () => {
 });
 
 test("an imported key signs as OpenSSL does, and signatures are read in any form", async () => {
-  const { privateKey } = generateKeyPairSync("ed25519");
+  const { privateKey } = newKeyPair("ed25519");
   const { d, x } = privateKey.export({ format: "jwk" });
   await output("key import mine -a ed25519", { input: Buffer.from(d, "base64url") });
   const signature = sign(null, Buffer.alloc(0), privateKey);

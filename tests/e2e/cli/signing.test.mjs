@@ -11,6 +11,7 @@ import { bls12_381 } from "@noble/curves/bls12-381.js";
 import { secp256k1 } from "@noble/curves/secp256k1.js";
 import { succeeds } from "../support/calls.mjs";
 import { keyCalls } from "../support/key-calls.mjs";
+import { newKeyPair } from "../support/key-pairs.mjs";
 import { cliFor, fileWith, run, savedForms } from "../support/run.mjs";
 import { base64, cleanEnv, program, scratchDir, startServer } from "../support/server.mjs";
 import { seeded, toHex } from "../support/vectors.mjs";
@@ -22,7 +23,7 @@ const { call, create, importKey, sign } = keyCalls(server);
 
 const message = Buffer.from("two\nlines");
 const digestOf = (hash, bytes) => crypto.createHash(hash).update(bytes).digest();
-const rsa = crypto.generateKeyPairSync("rsa", { modulusLength: 2048 });
+const rsa = newKeyPair("rsa", { modulusLength: 2048 });
 
 test("a key goes in and out by files, and openssl verifies what it signs", async () => {
   const passphrase = "correct horse battery";

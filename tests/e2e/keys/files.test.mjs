@@ -8,6 +8,7 @@ import { after, test } from "node:test";
 import { bls12_381 } from "@noble/curves/bls12-381.js";
 import { refused, succeeds } from "../support/calls.mjs";
 import { bytesOf, keyCalls } from "../support/key-calls.mjs";
+import { newKeyPair } from "../support/key-pairs.mjs";
 import { cliFor, fileWith, run, savedForms } from "../support/run.mjs";
 import { base64, scratchDir, startServer } from "../support/server.mjs";
 import { fromHex, needsVectors, seeded, toHex, vectors } from "../support/vectors.mjs";
@@ -21,11 +22,11 @@ const message = Buffer.from("a message");
 const RSA = "rsa-pss-2048-sha256";
 const P256 = "ecdsa-p256-sha256";
 const PAIRS = {
-  [RSA]: crypto.generateKeyPairSync("rsa", { modulusLength: 2048 }),
-  [P256]: crypto.generateKeyPairSync("ec", { namedCurve: "P-256" }),
-  "ecdsa-secp256k1-sha256": crypto.generateKeyPairSync("ec", { namedCurve: "secp256k1" }),
-  ed25519: crypto.generateKeyPairSync("ed25519"),
-  x25519: crypto.generateKeyPairSync("x25519"),
+  [RSA]: newKeyPair("rsa", { modulusLength: 2048 }),
+  [P256]: newKeyPair("ec", { namedCurve: "P-256" }),
+  "ecdsa-secp256k1-sha256": newKeyPair("ec", { namedCurve: "secp256k1" }),
+  ed25519: newKeyPair("ed25519"),
+  x25519: newKeyPair("x25519"),
 };
 const pemOf = (algorithm) => PAIRS[algorithm].privateKey.export({ format: "pem", type: "pkcs8" });
 const jwkOf = (algorithm) => PAIRS[algorithm].privateKey.export({ format: "jwk" });
@@ -138,7 +139,7 @@ test("a file gives the same key after editors and other tools have touched it", 
 });
 
 test("a public key that cannot be used gets its cause", async () => {
-  const rsa = (options) => crypto.generateKeyPairSync("rsa", options).publicKey.export({ format: "pem", type: "spki" });
+  const rsa = (options) => newKeyPair("rsa", options).publicKey.export({ format: "pem", type: "spki" });
   const evenExponent = JSON.stringify({ kty: "RSA", n: jwkOf(RSA).n, e: "AQAA" });
   for (const [algorithm, file, cause] of [
     [P256, publicPemOf(RSA), /an RSA key/],
@@ -417,8 +418,8 @@ test("an exported BLS keystore opens by EIP-2335, and a changed one is refused",
 });
 
 test("what is ambiguous or damaged gets its cause, and nothing is stored", async () => {
-  const other = crypto.generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" });
-  const p521 = crypto.generateKeyPairSync("ec", { namedCurve: "P-521" }).privateKey.export({ format: "pem", type: "pkcs8" });
+  const other = newKeyPair("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" });
+  const p521 = newKeyPair("ec", { namedCurve: "P-521" }).privateKey.export({ format: "pem", type: "pkcs8" });
   const rsa = jwkOf(RSA);
   for (const [algorithm, file, cause] of [
     [P256, pemOf(P256) + pemOf(RSA), /two or more private keys/],

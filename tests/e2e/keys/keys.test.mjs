@@ -1,12 +1,13 @@
 // Runs: quick, postgres, sanitizers
 // KeyService, SigningService and CurveService, against Node's crypto and published vectors.
 import assert from "node:assert/strict";
-import { createHash, createPublicKey, generateKeyPairSync, sign, verify } from "node:crypto";
+import { createHash, createPublicKey, sign, verify } from "node:crypto";
 import { existsSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { refused, succeeds } from "../support/calls.mjs";
+import { newKeyPair } from "../support/key-pairs.mjs";
 import { base64, startServer } from "../support/server.mjs";
 import { fromHex, needsVectors, seeded, vectors } from "../support/vectors.mjs";
 
@@ -37,7 +38,7 @@ test("Node accepts our Ed25519 signatures", async () => {
 });
 
 test("an Ed25519 key from Node gives Node's signatures, in either raw form", async () => {
-  const { privateKey } = generateKeyPairSync("ed25519");
+  const { privateKey } = newKeyPair("ed25519");
   const { d, x } = privateKey.export({ format: "jwk" });
   const [seed, publicKey] = [d, x].map((text) => Buffer.from(text, "base64url"));
   const signature = base64(sign(null, Buffer.from("a message"), privateKey));

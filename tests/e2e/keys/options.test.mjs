@@ -10,6 +10,7 @@ import { taprootTweakPubkey } from "@scure/btc-signer/utils.js";
 import { jwtVerify } from "jose";
 import { refused, succeeds } from "../support/calls.mjs";
 import { bytesOf, keyCalls } from "../support/key-calls.mjs";
+import { newKeyPair } from "../support/key-pairs.mjs";
 import { newFile } from "../support/operations.mjs";
 import { cliFor, fileWith, succeeds as tool } from "../support/run.mjs";
 import { startServer } from "../support/server.mjs";
@@ -44,7 +45,7 @@ test("the NIST curves sign with each hash, and take @noble's signatures", async 
 
 test("a P-384 key passes through each kind of file", async () => {
   const algorithm = "ecdsa-p384-sha384";
-  const { privateKey, publicKey } = crypto.generateKeyPairSync("ec", { namedCurve: "P-384" });
+  const { privateKey, publicKey } = newKeyPair("ec", { namedCurve: "P-384" });
   const ssh = newFile();
   await tool("bash", ["-c", `install -m 600 ${fileWith(privateKey.export({ format: "pem", type: "sec1" }))} ${ssh}; ssh-keygen -q -p -N '' -f ${ssh}`]);
   const files = [
@@ -114,7 +115,7 @@ test("an option that a key does not take is refused by its name", async () => {
       await refused(call("SigningService/Sign", { key, message, ...option }), "invalid_argument", "INVALID_FIELD", named);
     }
   }
-  const bound = { ...crypto.generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" }), alg: "RS256" };
+  const bound = { ...newKeyPair("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" }), alg: "RS256" };
   await refused(tryImport("rsa-2048", JSON.stringify(bound)), "invalid_argument", "INVALID_PRIVATE_KEY");
 });
 

@@ -1,6 +1,7 @@
 // A device made of Node.js's cryptography and docs/internals/device-protocol.md alone, which can send any record.
-import { createCipheriv, createDecipheriv, createHash, createPublicKey, diffieHellman, generateKeyPairSync, hkdfSync, sign } from "node:crypto";
+import { createCipheriv, createDecipheriv, createHash, createPublicKey, diffieHellman, hkdfSync, sign } from "node:crypto";
 import { succeeds } from "./calls.mjs";
+import { newKeyPair } from "./key-pairs.mjs";
 import { base64 } from "./server.mjs";
 
 export const [TOKEN, TIME, WANT_REPORT_KEY, ACCEPTED, DOWN, WAITING, DECLINED, REPORT_VERSION] = [1, 2, 5, 6, 7, 8, 9, 10];
@@ -65,7 +66,7 @@ function handshake(prologue) {
 
 /** Enrols a device. It calls `device.server`, which a test may replace. */
 export async function channelDevice(server, id) {
-  const [key, reportKey] = [generateKeyPairSync("x25519"), generateKeyPairSync("ed25519")];
+  const [key, reportKey] = [newKeyPair("x25519"), newKeyPair("ed25519")];
   const enrolled = await succeeds(server.call("DeviceService/EnrollDevices", { suite: "x25519", devices: [{ id, publicKey: base64(raw(key)) }] }));
   const serverKey = Buffer.from(enrolled.serverKey.publicKey, "base64");
   const signed = (label, bytes) => sign(null, hash("sha3-256", lv(label, enrolled.realm), bytes), reportKey.privateKey);
@@ -82,7 +83,7 @@ export async function channelDevice(server, id) {
   const device = {
     server,
     async login(records = {}) {
-      const ephemeral = generateKeyPairSync("x25519");
+      const ephemeral = newKeyPair("x25519");
       noise = handshake(lv("curvet-login-v1", enrolled.realm));
       noise.mix(serverKey);
       noise.mix(raw(ephemeral));
