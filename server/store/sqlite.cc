@@ -19,8 +19,8 @@ namespace {
 
 constexpr int kBusyTimeoutMs = 5000;
 constexpr int kCheckpointTimeoutMs = 20;  // for readers to leave, while every write waits
-constexpr int kCheckpointPages = 1000;
-constexpr size_t kMaxIdleReaders = 8;
+constexpr int kCheckpointPages = 2000;    // They fit within journal_size_limit.
+constexpr size_t kMaxIdleReaders = 16;
 
 class SqliteRow final : public Row {
  public:

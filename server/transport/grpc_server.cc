@@ -88,7 +88,10 @@ void Configure(grpc::ServerBuilder& builder, const TransportSettings& limits) {
   // Open calls then have all the time that they need, which is the default.
   if (limits.connection_age != kForEver)
     set(GRPC_ARG_MAX_CONNECTION_AGE_MS, milliseconds(limits.connection_age));
+  // Every call would pay for these. No reply is compressed, and the dispatcher checks deadlines.
   set(GRPC_ARG_ENABLE_CHANNELZ, 0);
+  set(GRPC_ARG_ENABLE_PER_MESSAGE_COMPRESSION, 0);
+  set(GRPC_ARG_ENABLE_DEADLINE_CHECKS, 0);
   // Clients behind a NAT ping to stay connected; the default would hang up on them.
   set(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   set(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, milliseconds(5s));
