@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "rpc/refusal.h"
 
 namespace curvet {
 namespace {
@@ -22,8 +23,9 @@ bool Caller::HasAction(std::string_view action) const {
 
 absl::Status Caller::CheckPermission(std::string_view permission) const {
   if (HasAction(permission)) return absl::OkStatus();
-  return Error(absl::StatusCode::kPermissionDenied, "ACTION_NOT_ALLOWED",
-               "the token does not allow " + std::string(permission));
+  return RefusedToToken(Error(absl::StatusCode::kPermissionDenied, "ACTION_NOT_ALLOWED",
+                              "the token does not allow " + std::string(permission)),
+                        grant_ ? id() : "");
 }
 
 bool Caller::CanAccessKey(std::string_view key_name) const {
@@ -33,8 +35,9 @@ bool Caller::CanAccessKey(std::string_view key_name) const {
 
 absl::Status Caller::CheckKeyAccess(std::string_view key_name) const {
   if (CanAccessKey(key_name)) return absl::OkStatus();
-  return Error(absl::StatusCode::kPermissionDenied, "KEY_NOT_ALLOWED",
-               "the token does not reach keys of that name");
+  return RefusedForKey(Error(absl::StatusCode::kPermissionDenied, "KEY_NOT_ALLOWED",
+                             "the token does not reach keys of that name"),
+                       key_name);
 }
 
 }  // namespace curvet

@@ -57,6 +57,8 @@ class Caller {
     return grant_ ? std::string_view(grant_->token_id) : "anonymous";
   }
 
+  bool has_api_token() const { return grant_ != nullptr; }
+
   std::string_view secret_hash() const {
     return grant_ ? std::string_view(grant_->secret_hash) : "";
   }
@@ -67,7 +69,7 @@ class Caller {
     return login_ ? *login_ : none;
   }
 
-  // Where the call came from, unless it has an API token that the server knew.
+  // Where the call came from; behind trusted proxies, the client that they name.
   IpAddress address{};
 
   // Both fail with PERMISSION_DENIED.
@@ -98,13 +100,18 @@ class CredentialKind {
   // Returns the holder of `credential`, if it has `permission`. It may read the database, but not
   // for an empty credential, which means that none was sent.
   //
-  // Fails with UNAUTHENTICATED (such as TOKEN_MISSING or TOKEN_INVALID) or PERMISSION_DENIED.
+  // Fails with UNAUTHENTICATED (such as TOKEN_MISSING or TOKEN_INVALID) or PERMISSION_DENIED. A
+  // failure that is marked by RefusedToToken goes to the audit log.
   virtual absl::StatusOr<Caller> Identify(std::string_view credential,
                                           std::string_view permission) = 0;
 
   // Whether `credential` is known to be live, without any I/O. It decides only how a call waits:
   // a token that another replica has just made is not known yet, and may still be identified.
   virtual bool Recognizes(std::string_view /*credential*/) { return false; }
+
+  // For the record of a call that is refused before Identify: the ID of a token that is known
+  // without any I/O, be it live or not.
+  virtual std::string IdOf(std::string_view /*credential*/) { return ""; }
 };
 
 }  // namespace curvet

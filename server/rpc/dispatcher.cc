@@ -2,6 +2,7 @@
 
 #include <google/protobuf/arena.h>
 #include <google/protobuf/descriptor.h>
+#include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/message.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "base/byte_strings.h"
 #include "base/processors.h"
 #include "base/text.h"
 #include "base/turn.h"
@@ -100,6 +102,23 @@ const char* FaultOf(const Endpoint& endpoint) {
   return nullptr;
 }
 
+// A key's name is field 1 of its request, and a batch's requests are field 1 of the batch. So it
+// comes first, and the rest of a large request need not be read.
+std::string FirstKeyIn(std::string_view encoded, const pb::Descriptor* type) {
+  constexpr uint32_t kFirstFieldWithLength = 1 << 3 | 2;
+  pb::io::CodedInputStream input(In(encoded), static_cast<int>(encoded.size()));
+  for (uint32_t size = 0;
+       type && input.ReadTag() == kFirstFieldWithLength && input.ReadVarint32(&size);) {
+    const pb::FieldDescriptor* field = type->FindFieldByNumber(1);
+    if (field && (field->name() == "key" || field->name() == "name")) {
+      return std::string(
+          encoded.substr(input.CurrentPosition(), std::min<size_t>(size, kLargeRequest)));
+    }
+    type = field ? field->message_type() : nullptr;
+  }
+  return "";
+}
+
 }  // namespace
 
 absl::Status Admission::CheckSize(uint64_t size) const {
@@ -133,6 +152,7 @@ absl::StatusOr<std::unique_ptr<Dispatcher>> Dispatcher::Create(const Endpoints& 
     RETURN_IF_ERROR(dispatcher->Add(endpoint, endpoints.credential_kinds()));
   }
   dispatcher->dialects_ = endpoints.dialects();
+  dispatcher->on_refusal_ = endpoints.on_refusal();
   return dispatcher;
 }
 
@@ -212,9 +232,13 @@ absl::StatusOr<Admission> Dispatcher::Admit(Route& route, const CallHead& head) 
   Admission admission{
       &route, std::string(BearerToken(head.authorization)), route.is_stream,
       route.credential_kind ? settings_.request_bytes : settings_.anonymous_request_bytes};
+  admission.client = ClientOf(head);
   absl::Status status = CheckHead(admission, head);
   if (status.ok()) return admission;
   Count(route, status.code());
+  if (CredentialKind* kind = route.credential_kind) {
+    Report(admission, {}, RefusedToToken(status, kind->IdOf(admission.token)));
+  }
   return status;
 }
 
@@ -242,7 +266,6 @@ absl::Status Dispatcher::CheckHead(Admission& admission, const CallHead& head) {
     }
   }
   // Anyone can make up a token, so its bearer gets no more of the server than a stranger does.
-  admission.client = ClientOf(head);
   admission.owner = admission.client.Site().Hash();
   if (endpoint.voucher) return absl::OkStatus();  // until Submit has the body
   absl::Status status = limiters_[static_cast<int>(rate)].Admit(admission.client, Clock::now());
@@ -293,15 +316,56 @@ void Dispatcher::Work(Call& call, Queue queue) {
   const auto check = [&] { return CheckWanted(call); };
   const Turn turn(PaceOf(queue), check);
   absl::StatusOr<std::string> response;
+  Caller caller;
+  RefusedItems items;
   try {
-    response = Handle(call);
+    response = Handle(call, caller);
   } catch (const std::exception& exception) {
     response = absl::InternalError(exception.what());
   }
   if (!turn.interruption().ok()) return Finish(call, turn.interruption());
-  if (!turn.needed()) return Finish(call, std::move(response));
+  if (!turn.needed()) {
+    for (const absl::Status& item : items.refusals) Report(call.admission, caller, item);
+    Report(call.admission, caller, response.status(), &call);
+    return Finish(call, std::move(response));
+  }
   if (turn.needed() == Turn::kLong) return Enqueue(call, Queue::kBatch);
   Enqueue(call, call.admission.is_stranger ? Queue::kAnonymous : Queue::kDatabase);
+}
+
+// A token that Identify refuses has not had its request read. This reads only what costs little.
+std::string Dispatcher::KeyNamedBy(const Call& call) const {
+  const Endpoint& endpoint = call.admission.route->endpoint;
+  if (endpoint.route_handler) {
+    const Dialect* dialect = DialectAt(call.request_head->path);
+    return dialect && dialect->key_in ? dialect->key_in(*call.request_head) : "";
+  }
+  if (!endpoint.permission.starts_with("keys.")) return "";
+  const pb::Descriptor* type = endpoint.request_prototype->GetDescriptor();
+  const auto is_small = [](size_t size) {
+    return size <= kLargeRequest ? absl::OkStatus() : absl::OutOfRangeError("");
+  };
+  if (!is_small(call.request.size()).ok()) {
+    return call.encoding == Encoding::kBinary && !call.is_gzipped ? FirstKeyIn(call.request, type)
+                                                                  : "";
+  }
+  const std::string bytes =
+      call.is_gzipped ? Gunzip(call.request, is_small).value_or("") : call.request;
+  const std::unique_ptr<pb::Message> request(endpoint.request_prototype->New());
+  if (!DecodeRequest(*request, bytes, call.encoding, settings_).ok()) return "";
+  return FirstKeyIn(request->SerializeAsString(), type);
+}
+
+void Dispatcher::Report(const Admission& admission, const Caller& caller,
+                        const absl::Status& failure, const Call* call) const {
+  if (failure.ok()) return;
+  const bool is_denied = caller.has_api_token() && absl::IsPermissionDenied(failure);
+  std::string token_id = is_denied ? std::string(caller.id()) : RefusedToken(failure);
+  if (token_id.empty()) return;
+  std::string key = RefusedKey(failure);
+  if (key.empty() && call) key = KeyNamedBy(*call);
+  on_refusal_({std::move(token_id), admission.route->endpoint.name, std::move(key),
+               ReasonOf(failure), admission.client});
 }
 
 absl::Status Dispatcher::CheckWanted(const Call& call) const {
@@ -332,10 +396,9 @@ absl::Status Dispatcher::AdmitIfKnown(Admission& admission, const pb::Message& r
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> Dispatcher::Handle(Call& call) {
+absl::StatusOr<std::string> Dispatcher::Handle(Call& call, Caller& caller) {
   RETURN_IF_ERROR(CheckStillWanted());
   const Endpoint& endpoint = call.admission.route->endpoint;
-  Caller caller;
   if (CredentialKind* kind = call.admission.route->credential_kind) {
     ASSIGN_OR_RETURN(caller, kind->Identify(call.admission.token, endpoint.permission));
   }
@@ -393,8 +456,9 @@ absl::Status Dispatcher::HandleAtOnce(const Admission& admission,
                                       Each<std::string>& answers) {
   const Turn turn(Turn::kInstant, absl::OkStatus);
   const Endpoint& endpoint = admission.route->endpoint;
-  ASSIGN_OR_RETURN(const Caller caller, admission.route->credential_kind->Identify(
-                                            admission.token, endpoint.permission));
+  ASSIGN_OR_RETURN(Caller caller, admission.route->credential_kind->Identify(admission.token,
+                                                                             endpoint.permission));
+  caller.address = admission.client;
   pb::Arena arena;
   std::vector<pb::Message*> messages;
   for (const std::string_view request : requests) {
@@ -405,15 +469,25 @@ absl::Status Dispatcher::HandleAtOnce(const Admission& admission,
     }
     messages.push_back(message);
   }
+  RefusedItems items;  // as on a stream, whose responses hold their errors
+  const auto report_items = [&] {
+    for (const absl::Status& item : std::exchange(items.refusals, {}))
+      Report(admission, caller, item);
+  };
   if (endpoint.together) {
     ASSIGN_OR_RETURN(Each<std::string> all, endpoint.together(caller, messages));
-    if (!turn.needed()) answers = std::move(all);
+    if (turn.needed()) return absl::OkStatus();
+    answers = std::move(all);
+    report_items();
+    for (const auto& answer : answers) Report(admission, caller, answer.status());
     return absl::OkStatus();
   }
   for (const pb::Message* message : messages) {
     const std::unique_ptr<pb::Message> response(endpoint.response_prototype->New());
     const absl::Status status = endpoint.handler(*response, caller, *message);
     if (turn.needed()) break;
+    report_items();
+    Report(admission, caller, status);
     answers.push_back(status.ok() ? EncodeResponse(*response, Encoding::kBinary) : status);
   }
   return absl::OkStatus();

@@ -39,7 +39,7 @@ struct Admission {
   Queue queue = Queue::kAnonymous;
   bool is_stranger = true;      // unless it has an API token that the server knows
   size_t owner = 0;             // in the queues: its token, or a stranger's address
-  IpAddress client{};           // a stranger's
+  IpAddress client{};           // as in Caller
   bool is_instant = false;      // Its small requests are worth offering to AnswerAtOnce.
   absl::Status unless_known{};  // the refusal that awaits it if it is not from a known client
 
@@ -93,8 +93,9 @@ class Dispatcher {
 
   void Submit(Call& call);
 
-  // Answers binary requests with one instant method and token, on this thread. It stops before the
-  // first that is not plain and brief, so submit those that got no answer. It may write to a file.
+  // Answers binary requests with one instant method, token and client, on this thread. It stops
+  // before the first that is not plain and brief, so submit those that got no answer. It may write
+  // to a file.
   Each<std::string> AnswerAtOnce(const Admission& admission,
                                  std::span<const std::string_view> requests);
   static constexpr size_t kLargestInstantRequest = 2 << 10;
@@ -123,7 +124,10 @@ class Dispatcher {
   void Work(Call& call, Queue queue);
   absl::Status CheckWanted(const Call& call) const;
   absl::Status AdmitIfKnown(Admission& admission, const Endpoint::Message& request);
-  absl::StatusOr<std::string> Handle(Call& call);
+  absl::StatusOr<std::string> Handle(Call& call, Caller& caller);
+  std::string KeyNamedBy(const Call& call) const;
+  void Report(const Admission& admission, const Caller& caller, const absl::Status& failure,
+              const Call* call = nullptr) const;
   absl::Status HandleAtOnce(const Admission& admission, std::span<const std::string_view> requests,
                             Each<std::string>& answers);
   void Finish(Call& call, absl::StatusOr<std::string> response);
@@ -139,6 +143,7 @@ class Dispatcher {
   Routes methods_;                                     // by path
   std::map<std::string, Routes, std::less<>> routes_;  // by pattern, then by verb
   std::vector<Dialect> dialects_;
+  RefusalListener on_refusal_;
   std::vector<std::string> services_;
   RateLimiter limiters_[5];  // by Rate
   WorkQueue queues_[6];      // by Queue

@@ -12,6 +12,7 @@
 #include "base/errors.h"
 #include "rpc/caller.h"
 #include "rpc/http.h"
+#include "rpc/refusal.h"
 
 namespace google::protobuf {
 class Message;
@@ -64,6 +65,7 @@ struct Dialect {
   std::string token_header;  // which may stand in for `authorization`
   HttpResponse (*refusal)(const HttpRequest&, const absl::Status&);
   bool is_public = false;  // The public port serves it too, and its routes answer CORS themselves.
+  std::string (*key_in)(const HttpRequest&) = nullptr;  // for the record of a refusal
 };
 
 // An error is answered in Connect's JSON form, or in that of its path's dialect.
@@ -179,10 +181,12 @@ class Endpoints {
 
   void Speak(Dialect dialect) { dialects_.push_back(std::move(dialect)); }
   void Accept(CredentialKind& kind) { credential_kinds_.push_back(&kind); }
+  void OnRefusal(RefusalListener listener) { on_refusal_ = std::move(listener); }
 
   const std::vector<Endpoint>& endpoints() const { return endpoints_; }
   const std::vector<Dialect>& dialects() const { return dialects_; }
   const std::vector<CredentialKind*>& credential_kinds() const { return credential_kinds_; }
+  const RefusalListener& on_refusal() const { return on_refusal_; }
 
  private:
   template <class In, class Out>
@@ -200,6 +204,7 @@ class Endpoints {
   std::vector<Endpoint> endpoints_;
   std::vector<Dialect> dialects_;
   std::vector<CredentialKind*> credential_kinds_;
+  RefusalListener on_refusal_ = [](const RefusedCall&) {};
 };
 
 }  // namespace curvet

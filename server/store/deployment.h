@@ -16,6 +16,7 @@ struct Deployment {
   std::string realm;
   int64_t epoch = 1;
   int64_t user_epoch = 0;  // the last epoch whose start held users, or 0
+  bool chained = false;    // The audit chain has begun, so no entry without a proof may join it.
 };
 
 absl::StatusOr<Deployment> CreateDeployment(Connection& sql, std::string_view master_key,

@@ -19,6 +19,8 @@
 
 namespace curvet::store {
 
+class AuditChain;
+
 std::filesystem::path SigningLogPath(const Config& config);
 
 // A deployment's database, opened with its master key. Any thread may use it.
@@ -53,6 +55,7 @@ class Store {
 
   const Config& config() const { return config_; }
   const std::string& realm() const { return deployment_.realm; }
+  const AuditChain& audit_chain() const { return *audit_chain_; }
 
   struct Notice {
     std::string_view subject;
@@ -85,6 +88,9 @@ class Store {
   // secret has been deleted. One thread calls it, about once a second.
   absl::Status Tend();
 
+  // Stores how far the audit chain has come. Tend does so too; call it at a stop.
+  absl::Status SaveAuditHead();
+
  private:
   Store(File directory_lock, std::unique_ptr<Database> database, const Config& config);
 
@@ -102,6 +108,7 @@ class Store {
   absl::Status Enter(Connection& sql, Work work);
   absl::Status StartForTheFirstTime(const MasterKeySource& source, Work set_up);
   absl::Status Resume(const MasterKeySource& source, int64_t schema_version);
+  absl::Status OpenAuditChain(std::string_view master_key, bool is_current);
   absl::Status BeginServing();
   absl::Status CheckNothingLost(Connection& sql) const;
   absl::Status FollowOtherReplicas(Connection& sql, Position& position);
@@ -114,6 +121,8 @@ class Store {
   const bool shared_;  // with other replicas
   Deployment deployment_;
   std::atomic<int64_t> oldest_keyring_version_ = 0;  // that has not been deleted
+  std::shared_ptr<AuditChain> audit_chain_;
+  std::atomic<int64_t> saved_head_ = 0;
   Clock clock_;
   std::unique_ptr<Mark> mark_;  // null until the database is known to be current
   std::vector<std::pair<Topic, std::function<void(const Notice&)>>> listeners_;

@@ -74,7 +74,7 @@ bool GrpcLoop::AnswerGathered() {
   constexpr std::chrono::milliseconds kStall(5);
   std::vector<GrpcCall*> calls = std::exchange(gathered_, {});
   const auto kind = [](const GrpcCall* call) {
-    return std::tie(call->admission.route, call->admission.token);
+    return std::tie(call->admission.route, call->admission.token, call->admission.client);
   };
   std::ranges::stable_sort(calls, {}, kind);
   std::vector<std::span<const std::string>> offers(calls.size());
