@@ -6,6 +6,7 @@
 #include "curvet/v1/admin.pb.h"
 #include "io.h"
 #include "listing.h"
+#include "rights.h"
 #include "times.h"
 
 namespace curvet::cli {
@@ -22,13 +23,9 @@ Exit Create(const Context& context, const TokenOptions& options) {
   request.set_description(options.description);
   request.set_request_id(options.request_id);
   for (const std::string& action : ItemsOf(options.actions)) request.add_actions(action);
-  for (const std::string& prefix : options.key_prefixes) {
-    // An unset shell variable must not open every key.
-    if (prefix.empty())
-      throw Failure("--key-prefix is empty; for every key, give --all-keys", "BAD_USAGE");
+  for (const std::string& prefix : KeyPrefixesOf(options.key_prefixes, options.all_keys)) {
     request.add_key_prefixes(prefix);
   }
-  if (options.all_keys) request.add_key_prefixes("");
   if (!options.lifetime.empty())
     request.mutable_lifetime()->set_seconds(SecondsIn("--lifetime", options.lifetime));
   auto response = context.client.Call<v1::CreateTokenResponse>("AdminService/CreateToken", request);

@@ -69,6 +69,7 @@ void AddPasswordCommands(Command& root);
 void AddPinCommands(Command& root);
 void AddHeldCommands(Command& root);
 void AddAccessCommands(Command& root);
+void AddWorkloadCommands(Command& root);
 void AddAuditCommands(Command& root);
 void AddSessionCommands(Command& root);
 void AddUserCommands(Command& root);

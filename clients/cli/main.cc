@@ -130,6 +130,7 @@ Exit Main(int argc, char** argv, bool& json) {
   AddPasswordCommands(root);
   AddPinCommands(root);
   AddAccessCommands(root);
+  AddWorkloadCommands(root);
   AddAuditCommands(root);
   AddHeldCommands(root);
   AddSessionCommands(root);

@@ -23,7 +23,8 @@ rows::ApiToken AdminToken(const Transaction& tx, std::string_view secret, std::s
 }
 
 bool ChangesTokens(std::string_view action) {
-  return action == "*" || (action.starts_with("tokens.") && action != "tokens.read");
+  return action == "*" || ((action.starts_with("tokens.") || action.starts_with("workloads.")) &&
+                           !action.ends_with(".read"));
 }
 
 }  // namespace

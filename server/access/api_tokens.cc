@@ -9,6 +9,7 @@
 #include "base/label.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "rpc/refusal.h"
 #include "store/requests.h"
 
 namespace curvet {
@@ -17,7 +18,6 @@ namespace {
 using rows::ApiToken;
 using store::Transaction;
 
-constexpr size_t kIdSize = 8;
 constexpr int64_t kRowsAtATime = 1000;
 
 absl::Status TooWide(std::string_view field, std::string_view message) {
@@ -39,7 +39,7 @@ absl::Status CheckWithin(const Caller& caller, const ApiToken& token) {
 
 bool IsLastingAdmin(const ApiToken& token) {
   return token.revoke_time == store::kNever && token.expire_time == store::kNever && !token.held &&
-         std::ranges::count(token.actions, "*") > 0 &&
+         !rows::IsRoleId(token.id) && std::ranges::count(token.actions, "*") > 0 &&
          std::ranges::count(token.key_prefixes, "") > 0;
 }
 
@@ -87,10 +87,10 @@ absl::Status CheckAnAdminStays(Transaction& tx, const std::vector<ApiToken>& end
                "id");
 }
 
-absl::Status Insert(Transaction& tx, const Caller& caller, ApiToken token,
+absl::Status Insert(Transaction& tx, const Caller& caller, ApiToken& token,
                     std::optional<absl::Duration> lifetime) {
   ASSIGN_OR_RETURN(const ApiToken maker, RereadCaller(tx, caller));
-  token.maker = maker.id;
+  token.maker = MakerId(caller);
   token.epoch = tx.epoch;
   token.create_time = tx.now();
   token.expire_time = lifetime ? tx.now() + *lifetime : maker.expire_time;
@@ -123,13 +123,40 @@ absl::Status NotFound() {
 
 }  // namespace
 
+// It has no hash to be told by, so that member holds what the two functions below need.
+Grant GrantOfRole(const ApiToken& role, std::string id, absl::Time create_time,
+                  absl::Time expire_time) {
+  return {std::move(id), role.actions, role.key_prefixes,
+          std::string(store::Encode(
+              {role.id, absl::ToUnixMillis(create_time), absl::ToUnixMillis(expire_time)}))};
+}
+
+std::string MakerId(const Caller& caller) {
+  if (!caller.id().starts_with(kWorkloadIdPrefix)) return std::string(caller.id());
+  return std::string(store::FieldReader(caller.secret_hash()).Bytes());
+}
+
 absl::StatusOr<ApiToken> RereadCaller(Transaction& tx, const Caller& caller) {
-  ASSIGN_OR_RETURN(std::optional<ApiToken> token, rows::FindApiTokenById(tx, caller.id()));
-  if (token && token->revoke_time == store::kNever && !token->held &&
-      token->secret_hash == caller.secret_hash()) {
-    return *std::move(token);
+  ASSIGN_OR_RETURN(std::optional<ApiToken> token, rows::FindApiTokenById(tx, MakerId(caller)));
+  const bool is_workload = caller.id().starts_with(kWorkloadIdPrefix);
+  if (!token || token->revoke_time != store::kNever || token->held ||
+      (!is_workload && token->secret_hash != caller.secret_hash())) {
+    return RefusedToToken(
+        Error(absl::StatusCode::kUnauthenticated, "TOKEN_INVALID", "the token was revoked"),
+        caller.id());
   }
-  return Error(absl::StatusCode::kUnauthenticated, "TOKEN_INVALID", "the token was revoked");
+  if (is_workload) {
+    store::FieldReader fields(caller.secret_hash());
+    token->id = caller.id();
+    token->maker = fields.Bytes();
+    token->create_time = absl::FromUnixMillis(fields.Int());
+    token->expire_time = absl::FromUnixMillis(fields.Int());
+  }
+  return *std::move(token);
+}
+
+bool IsWithin(const Caller& caller, const ApiToken& token) {
+  return CheckWithin(caller, token).ok();
 }
 
 absl::Status ApiTokens::CheckOrder(const TokenOrder& order) const {
@@ -161,17 +188,30 @@ absl::Status ApiTokens::CheckOrder(const TokenOrder& order) const {
   return absl::OkStatus();
 }
 
-absl::StatusOr<IssuedToken> ApiTokens::Create(const Caller& caller, const TokenOrder& order) {
+absl::StatusOr<ApiToken> ApiTokens::Draft(const Caller& caller, const TokenOrder& order,
+                                          std::string_view secret) const {
   RETURN_IF_ERROR(CheckOrder(order));
-  const std::string secret = RandomToken("cvt_");
   ApiToken token;
-  token.id = absl::BytesToHexString(RandomBytes(kIdSize));
+  token.id = absl::BytesToHexString(RandomBytes(kTokenIdSize));
   token.secret_hash = Blake2b(secret);
   token.description = order.description;
   token.actions = order.actions;
   token.key_prefixes = order.key_prefixes;
   RETURN_IF_ERROR(CheckWithin(caller, token));
+  return token;
+}
 
+absl::StatusOr<ApiToken> ApiTokens::AddForRole(Transaction& tx, const Caller& caller,
+                                               const TokenOrder& order) {
+  ASSIGN_OR_RETURN(ApiToken token, Draft(caller, order, RandomToken("")));
+  token.id.insert(0, rows::kRoleIdPrefix);
+  RETURN_IF_ERROR(Insert(tx, caller, token, order.lifetime));
+  return token;
+}
+
+absl::StatusOr<IssuedToken> ApiTokens::Create(const Caller& caller, const TokenOrder& order) {
+  const std::string secret = RandomToken("cvt_");
+  ASSIGN_OR_RETURN(ApiToken token, Draft(caller, order, secret));
   const Secret content =
       store::Encode({"api_token.create", order.description, DescribeScope(token),
                      absl::ToInt64Milliseconds(order.lifetime.value_or(absl::ZeroDuration()))});
@@ -194,7 +234,7 @@ absl::StatusOr<std::vector<ApiToken>> ApiTokens::List(const Caller& caller, std:
                                                       uint32_t count) {
   return store_.ReadValue([&](Transaction& tx) {
     return Select(tx, std::string(after), count,
-                  [&](const ApiToken& token) { return CheckWithin(caller, token).ok(); });
+                  [&](const ApiToken& token) { return IsWithin(caller, token); });
   });
 }
 
@@ -202,50 +242,56 @@ absl::StatusOr<Revocation> ApiTokens::Revoke(const Caller& caller, std::string_v
                                              std::optional<bool> with_descendants) {
   if (id.empty()) return InvalidField("id", "is required");
   RETURN_IF_ERROR(CheckLabel("id", id, limits_.name_bytes));
-  return store_.WriteValue(
-      store::Scope::Everything(), [&](Transaction& tx) -> absl::StatusOr<Revocation> {
-        RETURN_IF_ERROR(RereadCaller(tx, caller).status());
-        ASSIGN_OR_RETURN(const std::optional<ApiToken> token, rows::FindApiTokenById(tx, id));
-        if (!token || !CheckWithin(caller, *token).ok()) return NotFound();
-        ASSIGN_OR_RETURN(const bool replacing, rows::DescendsFrom(tx, caller.id(), id));
-        // Each allows no more than its maker, and so no more than the caller.
-        ASSIGN_OR_RETURN(std::vector<ApiToken> descendants,
-                         rows::ListDescendants(tx, id, caller.id()));
+  return store_.WriteValue(store::Scope::Everything(), [&](Transaction& tx) {
+    return Revoke(tx, caller, id, with_descendants);
+  });
+}
 
-        const bool cascades = with_descendants.value_or(!replacing);
-        if (cascades) {
-          for (const EndWhatItMade& end : enders_) {
-            RETURN_IF_ERROR(end(tx, token->id));
-            for (const ApiToken& each : descendants) RETURN_IF_ERROR(end(tx, each.id));
-          }
-        }
+absl::StatusOr<Revocation> ApiTokens::Revoke(Transaction& tx, const Caller& caller,
+                                             std::string_view id,
+                                             std::optional<bool> with_descendants) {
+  RETURN_IF_ERROR(RereadCaller(tx, caller).status());
+  ASSIGN_OR_RETURN(const std::optional<ApiToken> token, rows::FindApiTokenById(tx, id));
+  if (!token || !IsWithin(caller, *token)) return NotFound();
+  ASSIGN_OR_RETURN(const std::vector<std::string> ancestors, rows::ListAncestors(tx, caller.id()));
+  const bool replacing =
+      std::ranges::count(ancestors, id) > 0 && std::ranges::none_of(ancestors, rows::IsRoleId);
+  // Each allows no more than its maker, and so no more than the caller.
+  ASSIGN_OR_RETURN(std::vector<ApiToken> descendants,
+                   rows::ListDescendants(tx, id, replacing ? caller.id() : ""));
 
-        Revocation revocation;
-        std::vector<ApiToken> ending = {*token};
-        for (ApiToken& descendant : descendants) {
-          if (descendant.revoke_time != store::kNever) {
-            // So that a retry gets the same list.
-            if (descendant.revoke_time >= token->revoke_time)
-              ending.push_back(std::move(descendant));
-          } else if (cascades) {
-            ending.push_back(std::move(descendant));
-          } else if (descendant.expire_time > tx.now()) {
-            ++revocation.kept;
-          }
-        }
-        RETURN_IF_ERROR(CheckAnAdminStays(tx, ending));
-        for (ApiToken& each : ending) {
-          if (each.revoke_time != store::kNever) continue;
-          each.revoke_time = tx.now();
-          RETURN_IF_ERROR(rows::UpdateApiToken(tx, each));
-          tx.Audit({std::string(caller.id()), "api_token.revoke", each.id,
-                    each.id == id ? "" : "descends from " + token->id});
-        }
-        revocation.token = std::move(ending.front());
-        ending.erase(ending.begin());
-        revocation.ended = std::move(ending);
-        return revocation;
-      });
+  const bool cascades = rows::IsRoleId(id) || with_descendants.value_or(!replacing);
+  if (cascades) {
+    for (const EndWhatItMade& end : enders_) {
+      RETURN_IF_ERROR(end(tx, token->id));
+      for (const ApiToken& each : descendants) RETURN_IF_ERROR(end(tx, each.id));
+    }
+  }
+
+  Revocation revocation;
+  std::vector<ApiToken> ending = {*token};
+  for (ApiToken& descendant : descendants) {
+    if (descendant.revoke_time != store::kNever) {
+      // So that a retry gets the same list.
+      if (descendant.revoke_time >= token->revoke_time) ending.push_back(std::move(descendant));
+    } else if (cascades) {
+      ending.push_back(std::move(descendant));
+    } else if (descendant.expire_time > tx.now()) {
+      ++revocation.kept;
+    }
+  }
+  RETURN_IF_ERROR(CheckAnAdminStays(tx, ending));
+  for (ApiToken& each : ending) {
+    if (each.revoke_time != store::kNever) continue;
+    each.revoke_time = tx.now();
+    RETURN_IF_ERROR(rows::UpdateApiToken(tx, each));
+    tx.Audit({std::string(caller.id()), "api_token.revoke", each.id,
+              each.id == id ? "" : "descends from " + token->id});
+  }
+  revocation.token = std::move(ending.front());
+  ending.erase(ending.begin());
+  revocation.ended = std::move(ending);
+  return revocation;
 }
 
 }  // namespace curvet

@@ -13,6 +13,10 @@
 
 namespace curvet {
 
+inline constexpr size_t kTokenIdSize = 8;  // in bytes, which an ID spells in hex
+// The IDs of the tokens that roles give start with this.
+inline constexpr std::string_view kWorkloadIdPrefix = "workload:";
+
 struct TokenOrder {
   std::string_view description;
   std::vector<std::string> actions;
@@ -36,7 +40,17 @@ struct Revocation {
 // before its token ended must not make tickets, or make, revoke or revive tokens, after it.
 absl::StatusOr<rows::ApiToken> RereadCaller(store::Transaction& tx, const Caller& caller);
 
-// Ends a feature's unused tickets or codes that the API token made.
+// For a token that `role` gave, which has no row. RereadCaller makes one up from the role's.
+Grant GrantOfRole(const rows::ApiToken& role, std::string id, absl::Time create_time,
+                  absl::Time expire_time);
+
+// What the things that the caller makes end with: its token's ID, or for a workload its role's.
+std::string MakerId(const Caller& caller);
+
+// Whether `token` allows no more than the caller's.
+bool IsWithin(const Caller& caller, const rows::ApiToken& token);
+
+// Ends a feature's unused tickets or codes whose maker is `token_id`.
 using EndWhatItMade = std::function<absl::Status(store::Transaction&, std::string_view token_id)>;
 
 // The life cycle of API tokens. A caller makes, sees and revokes only those that allow no more than
@@ -49,17 +63,25 @@ class ApiTokens {
       : store_(store), endpoints_(endpoints), limits_(limits), enders_(enders) {}
 
   absl::StatusOr<IssuedToken> Create(const Caller& caller, const TokenOrder& order);
+  // Inserts the row of a role. It needs Scope::Everything().
+  absl::StatusOr<rows::ApiToken> AddForRole(store::Transaction& tx, const Caller& caller,
+                                            const TokenOrder& order);
   // Up to `count` tokens whose IDs come after `after`.
   absl::StatusOr<std::vector<rows::ApiToken>> List(const Caller& caller, std::string_view after,
                                                    uint32_t count);
   // By default the descendants end too, unless the caller is one of them and so is replacing the
   // token. Such a caller and its own descendants always stay. When descendants end, so do the
-  // unused tickets and pairing codes that they and the token made.
+  // unused tickets and pairing codes that they and the token made. What descends from a role has
+  // none of those ways to outlast it.
   absl::StatusOr<Revocation> Revoke(const Caller& caller, std::string_view id,
                                     std::optional<bool> with_descendants);
+  absl::StatusOr<Revocation> Revoke(store::Transaction& tx, const Caller& caller,
+                                    std::string_view id, std::optional<bool> with_descendants);
 
  private:
   absl::Status CheckOrder(const TokenOrder& order) const;
+  absl::StatusOr<rows::ApiToken> Draft(const Caller& caller, const TokenOrder& order,
+                                       std::string_view secret) const;
 
   store::Store& store_;
   const Endpoints& endpoints_;

@@ -4,8 +4,13 @@
 
 namespace curvet {
 
+void AccessModule::AcceptAlso(std::string_view prefix, CredentialKind& kind) {
+  credential_->Delegate(prefix, kind);
+}
+
 absl::Status AccessModule::Install(Host& host) {
-  host.Accept(host.Make<TokenCredential>(host.store()));
+  credential_ = &host.Make<TokenCredential>(host.store());
+  host.Accept(*credential_);
   ServeTokensAndAudit(host);
   ServeHeld(host);
 

@@ -95,13 +95,12 @@ absl::StatusOr<std::vector<ApiToken>> ListDescendants(Transaction& tx, std::stri
       {id, spared_id});
 }
 
-absl::StatusOr<bool> DescendsFrom(Transaction& tx, std::string_view id,
-                                  std::string_view ancestor_id) {
-  return tx.sql.Any(
+absl::StatusOr<std::vector<std::string>> ListAncestors(Transaction& tx, std::string_view id) {
+  return tx.sql.All(
       "WITH RECURSIVE ancestors (ancestor) AS (SELECT maker FROM api_tokens WHERE id = $1 "
       "UNION SELECT maker FROM api_tokens JOIN ancestors ON id = ancestor) "
-      "SELECT 1 FROM ancestors WHERE ancestor = $2",
-      {id, ancestor_id});
+      "SELECT ancestor FROM ancestors",
+      {id}, [](const Row& row) { return row.String(0); });
 }
 
 absl::StatusOr<std::vector<std::pair<std::string, absl::Time>>> ListLiveTokenHashes(

@@ -14,6 +14,11 @@ inline constexpr store::Topic kApiTokenTopic = {"api_token"};  // by ID
 // No deployment has this epoch, so a suspect stays one through later restores.
 inline constexpr int64_t kSuspectEpoch = 0;
 
+// A workload role has a row here, whose secret nobody has. So it descends, expires, is revoked and
+// is held as a token does.
+inline constexpr std::string_view kRoleIdPrefix = "role-";
+inline bool IsRoleId(std::string_view id) { return id.starts_with(kRoleIdPrefix); }
+
 struct ApiToken {
   std::string id;
   std::string secret_hash;  // Blake2b of the whole token
@@ -43,8 +48,8 @@ absl::StatusOr<std::vector<ApiToken>> ListApiTokens(Transaction& tx, std::string
 // what descends from that one.
 absl::StatusOr<std::vector<ApiToken>> ListDescendants(Transaction& tx, std::string_view id,
                                                       std::string_view spared_id);
-absl::StatusOr<bool> DescendsFrom(Transaction& tx, std::string_view id,
-                                  std::string_view ancestor_id);
+// The IDs of its maker, of that one's, and so on.
+absl::StatusOr<std::vector<std::string>> ListAncestors(Transaction& tx, std::string_view id);
 
 // The hash and the expiry of each token that is neither revoked nor expired, or only of `id` if it
 // is not empty. Their tags are not checked, so they may grant nothing.

@@ -40,6 +40,7 @@ void TokenCredential::Learn(std::string_view id) {
 }
 
 bool TokenCredential::Recognizes(std::string_view bearer_token) {
+  if (other_ && bearer_token.starts_with(other_prefix_)) return other_->Recognizes(bearer_token);
   const std::string hash = Blake2b(bearer_token);
   std::shared_lock lock(live_mutex_);
   const auto found = live_.find(hash);
@@ -48,6 +49,9 @@ bool TokenCredential::Recognizes(std::string_view bearer_token) {
 
 absl::StatusOr<Caller> TokenCredential::Identify(std::string_view bearer_token,
                                                  std::string_view permission) {
+  if (other_ && bearer_token.starts_with(other_prefix_)) {
+    return other_->Identify(bearer_token, permission);
+  }
   if (bearer_token.empty()) {
     return Unauthenticated("TOKEN_MISSING", "send an API token as `authorization: Bearer TOKEN`");
   }

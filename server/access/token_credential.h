@@ -22,6 +22,12 @@ class TokenCredential final : public CredentialKind {
                                   std::string_view permission) override;
   bool Recognizes(std::string_view bearer_token) override;
 
+  // Call it before serving.
+  void Delegate(std::string_view prefix, CredentialKind& kind) {
+    other_prefix_ = prefix;
+    other_ = &kind;
+  }
+
  private:
   struct CachedToken {
     Grant grant;
@@ -33,6 +39,8 @@ class TokenCredential final : public CredentialKind {
   void Learn(std::string_view id);
 
   store::Store& store_;
+  std::string other_prefix_;
+  CredentialKind* other_ = nullptr;
   store::Cache<CachedToken> cache_;  // by hash, so that a look-up's timing says nothing of a token
   std::shared_mutex live_mutex_;
   std::unordered_map<std::string, absl::Time> live_;  // from hash to expiry

@@ -109,7 +109,7 @@ absl::StatusOr<PairingSlot> Pairing::CreateCode(const Caller& caller, std::strin
   slot.device_id = device_id;
   slot.subject = NewSubject();
   slot.suite = suite.name;
-  slot.maker = caller.id();
+  slot.maker = MakerId(caller);
   slot.secret = RandomDigits(kCodeDigits);
   RETURN_IF_ERROR(store_.Write(store::Scope::Everything(), [&](Transaction& tx) -> absl::Status {
     RETURN_IF_ERROR(RereadCaller(tx, caller).status());

@@ -14,7 +14,7 @@ absl::Status SaveTicket(store::Transaction& tx, const Caller* maker, std::string
   if (maker != nullptr) RETURN_IF_ERROR(RereadCaller(tx, *maker).status());
   return rows::InsertTicket(tx, {HashTicket(ticket), purpose, subject},
                             tx.now() + absl::FromChrono(lifetime),
-                            maker != nullptr ? maker->id() : "");
+                            maker != nullptr ? MakerId(*maker) : "");
 }
 
 absl::StatusOr<std::string> IssueTicket(store::Transaction& tx, const Caller* maker,

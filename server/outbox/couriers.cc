@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 
 namespace curvet {
@@ -123,6 +124,50 @@ absl::Status PostForm(const std::string& url, const std::string& form) {
   }
   return result.reply < 300 ? absl::OkStatus()
                             : absl::NotFoundError(absl::StrCat("status ", result.reply));
+}
+
+absl::StatusOr<std::string> FetchDocument(const std::string& url, const std::string& ca_pem,
+                                          size_t limit, const std::stop_token& stop) {
+  struct Reply {
+    std::string body;
+    size_t limit;
+  } reply{"", limit};
+  const Transfer transfer = TransferTo(url, 5);
+  CURL* curl = transfer.get();
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "curvetd");
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
+  curl_easy_setopt(
+      curl, CURLOPT_WRITEFUNCTION, +[](char* bytes, size_t, size_t count, void* data) {
+        Reply& so_far = *static_cast<Reply*>(data);
+        return so_far.body.append(bytes, count).size() <= so_far.limit ? count : 0;
+      });
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop);
+  curl_easy_setopt(
+      curl, CURLOPT_XFERINFOFUNCTION,
+      +[](void* data, curl_off_t, curl_off_t, curl_off_t, curl_off_t) -> int {
+        return static_cast<const std::stop_token*>(data)->stop_requested();
+      });
+  if (!ca_pem.empty()) {
+    std::string pem = ca_pem;
+    curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
+    curl_easy_setopt(curl, CURLOPT_CAINFO, nullptr);
+    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+    if (curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, &blob) != CURLE_OK) {
+      return absl::UnavailableError("this build of libcurl cannot take a role's CAs");
+    }
+  }
+
+  const Result result = Perform(transfer);
+  if (reply.body.size() > limit) {
+    return absl::UnavailableError(absl::StrCat("the reply is over ", limit, " bytes"));
+  }
+  if (result.code != CURLE_OK) {
+    // It may quote the other side's certificate.
+    return absl::UnavailableError(absl::CHexEscape(result.message));
+  }
+  if (result.reply != 200) return absl::UnavailableError(absl::StrCat("status ", result.reply));
+  return std::move(reply.body);
 }
 
 }  // namespace curvet

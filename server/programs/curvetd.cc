@@ -1,4 +1,5 @@
 #include "access/module.h"
+#include "access/workloads/module.h"
 #include "curves/module.h"
 #include "devices/module.h"
 #include "faces/oidc/module.h"
@@ -6,6 +7,7 @@
 #include "identity/module.h"
 #include "keys/module.h"
 #include "login/modules.h"  // which CMake makes, of each folder's module.h
+#include "outbox/couriers.h"
 #include "programs/program.h"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): a bug should abort
@@ -19,6 +21,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): a bug s
   program.Add<PinModule>(identity);
   program.Add<DevicesModule>(identity);
   program.Add<OidcModule>(identity);
+  const std::vector own_issuers = {&identity.settings().token_issuer, &identity.site().public_url};
+  program.Add<WorkloadsModule>(access, FetchDocument, own_issuers);
   program.Add<VaultModule>(keys);
   return program.Main({argv + 1, argv + argc});
 }

@@ -27,4 +27,4 @@ target_compile_definitions(curvet_fuzz PRIVATE CURVET_FUZZ_KEYS="${CMAKE_CURRENT
 target_link_options(curvet_fuzz PRIVATE -fsanitize=fuzzer)
 target_link_libraries(curvet_fuzz PRIVATE
   curvet::device GTest::gtest nlohmann_json::nlohmann_json server_command_line server_devices
-  server_framing)
+  server_framing server_workloads)

@@ -98,9 +98,8 @@ class MessageService {
                      request.has_lifetime() ? tx.now() : store::LatestPossibleTime(tx));
     // A pending device that never logs in is forgotten, with its mailbox.
     const absl::Time expiry = std::min(start + lifetime, device.expire_time);
-    rows::MailboxMessage message{
-        device.id, device.last_mailbox_id,   std::string(caller.id()), tx.now(),
-        expiry,    Secret(request.payload())};
+    rows::MailboxMessage message{device.id, device.last_mailbox_id,   MakerId(caller), tx.now(),
+                                 expiry,    Secret(request.payload())};
     RETURN_IF_ERROR(rows::SaveDevices(tx, {&device, 1}));
     RETURN_IF_ERROR(rows::AddToMailbox(tx, message));
     return message;

@@ -147,7 +147,7 @@ const headersFor = (token) => (token ? { authorization: `Bearer ${token}` } : {}
 test("every method was read from the protos, and only calls that prove themselves are open", () => {
   assert.equal(methods.length, protos.match(/\brpc /g).length);
   for (const { name, permission } of methods) {
-    if (permission === "anonymous") assert.match(name, /\/(Start|Finish|Exchange$|SubmitReport$|Refresh$|Logout$|MatchTokens$|RedeemCode$|RedeemUnlockTicket$|RequestPasswordReset$|ListCommonPasswords$|UndoEmailChange$|IssueClientShare$)/);
+    if (permission === "anonymous") assert.match(name, /\/(Start|Finish|Exchange$|Login$|SubmitReport$|Refresh$|Logout$|MatchTokens$|RedeemCode$|RedeemUnlockTicket$|RequestPasswordReset$|ListCommonPasswords$|UndoEmailChange$|IssueClientShare$)/);
   }
 });
 

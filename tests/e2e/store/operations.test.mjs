@@ -64,7 +64,7 @@ test("a restore holds what was revoked after the backup, until the rest is confi
   await cli.fails("held confirm keys --all --except stolne", "", /stolne is not held/);
   await cli.fails("held confirm keys stolen absent", "", /"absent" names nothing/);
   assert.equal(await cli.output("held confirm keys --all --except stolen"), "confirmed 7");
-  assert.equal(await cli.output(`held confirm tokens ${kept.tokenId}`), "confirmed 1");
+  assert.equal(await cli.output(`held confirm tokens ${kept.tokenId} ${kept.roleId}`), "confirmed 2");
   assert.equal(await cli.output("held confirm devices kept kept"), "confirmed 1");
   assert.equal(await cli.output("held confirm browsers --all"), "confirmed 4");
   assert.equal(await cli.output("held confirm apps --all"), "confirmed 2");
@@ -189,6 +189,7 @@ test("check covers every table, and finds edited, swapped, inserted and missing 
     sessions: ["tag", "methods = 'pwd pin'"],
     tickets: ["tag", "subject = 'admin'"],
     users: ["tag", "username = username || '!'"],
+    workload_roles: ["sealed", "name = name || '-renamed'"],
   };
   const forEach = (statement) => Object.entries(tables).map(statement).join(";");
   const edits = forEach(([table, [, edit]]) => `UPDATE ${table} SET ${edit}`);

@@ -8,6 +8,7 @@ import { decodeJwt } from "jose";
 import { logIn, QUICK_SIGNUP, signUp, startLogin, succeeds } from "./calls.mjs";
 import { selfSigned } from "./certificate.mjs";
 import { newPath, startFleet } from "./devices.mjs";
+import { newIssuer } from "./issuer.mjs";
 import { cliFor, fileWith } from "./run.mjs";
 import { base64 } from "./server.mjs";
 
@@ -64,6 +65,11 @@ export async function populate(fleet, name) {
     description: name,
   });
 
+  const issuer = newIssuer();
+  const spec = { ...issuer.spec(), actions: ["keys.sign"], keyPrefixes: [name] };
+  const { role } = await call("WorkloadService/CreateRole", { name, spec });
+  const workloadJwt = await issuer.jwt({ exp: Date.UTC(2200) / 1000, iat: undefined });
+
   await call("AdminService/CreateTicket", { username: `${name}-invited` });
   await succeeds(signUp(server, name, PASSWORD));
   const { session } = await logIn(server, name, PASSWORD);
@@ -103,6 +109,8 @@ export async function populate(fleet, name) {
     name,
     tokenId: token.id,
     token: secret,
+    roleId: role.id,
+    workloadJwt,
     signature: (await succeeds(sign(server, name))).signature,
     evaluation,
     encrypted: { ciphertext, mac, certificate: readFileSync(cert, "utf8") },
@@ -128,6 +136,10 @@ export async function useAll(fleet, made) {
   const { server } = fleet;
   const { signature } = await succeeds(sign(server, made.name, { token: made.token }));
   assert.equal(signature, made.signature);
+  if (made.workloadJwt) {
+    const { secret } = await succeeds(server.call("WorkloadService/Login", { role: made.name, jwt: made.workloadJwt }, { token: null }));
+    await succeeds(sign(server, made.name, { token: secret }));
+  }
   const evaluated = await succeeds(server.call("OprfService/Evaluate", made.evaluation));
   assert.deepEqual(evaluated, made.evaluated);
   if (made.encrypted) {
