@@ -59,7 +59,12 @@ absl::Status ParseCommandLine(CommandLine& line, const std::string& program,
     CLI::App* added = app.add_subcommand(command.name, command.help);
 
     added->preparse_callback([&](size_t) { line.command = &command; });
-    if (command.takes == Command::kFile) added->add_option("FILE", line.file);
+    if (command.takes == Command::kFile || command.takes == Command::kNewKey)
+      added->add_option("FILE", line.file);
+    if (command.takes == Command::kNewKey) {
+      added->add_option("--to-command", line.to_command);
+      added->add_option("--to-hsm", line.to_hsm);
+    }
     if (command.takes == Command::kLeaked) added->add_flag("--leaked", line.leaked);
   }
 
@@ -98,9 +103,13 @@ absl::Status ParseCommandLine(CommandLine& line, const std::string& program,
   }
   if (const std::vector<std::string> extras = app.remaining(true); !extras.empty())
     return Unexpected(extras.front(), all);
-  if (line.command != nullptr && line.command->takes == Command::kFile &&
-      (line.file.empty() || line.file.starts_with('-'))) {
-    return Unknown("this command needs a FILE", "");
+  const Command::Takes takes = line.command != nullptr ? line.command->takes : Command::kNothing;
+  const int given = !line.file.empty() + !line.to_command.empty() + !line.to_hsm.empty();
+  if (given != 1 || line.file.starts_with('-')) {
+    if (takes == Command::kFile) return Unknown("this command needs a FILE", "");
+    if (takes == Command::kNewKey) {
+      return Unknown("this command needs one of FILE, --to-command and --to-hsm", "");
+    }
   }
   return absl::OkStatus();
 }

@@ -17,7 +17,7 @@ struct Config;
 
 // Something that a program can do besides serving.
 struct Command {
-  enum Takes { kNothing, kFile, kLeaked };
+  enum Takes { kNothing, kFile, kNewKey, kLeaked };
 
   const char* name;
   Takes takes;
@@ -30,6 +30,7 @@ struct CommandLine {
   std::string reply;                 // if set, print it and do no more, as for --help
   const Command* command = nullptr;  // null: serve
   std::string file;
+  std::string to_command, to_hsm;  // with kNewKey, one of these or `file` is set
   bool leaked = false;
   Flags flags;
 };

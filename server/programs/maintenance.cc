@@ -125,8 +125,9 @@ absl::StatusOr<Deployment> EnterNextEpoch(const Config& config, Connection& sql,
 
 absl::Status BackUp(const Config& config, const std::string& path) {
   RETURN_IF_ERROR(CheckAbsent(path));
+  ASSIGN_OR_RETURN(const auto source, MasterKeyOf(config));
   ASSIGN_OR_RETURN(const Target target, Target::Open(config, Access::kRead));
-  ASSIGN_OR_RETURN(const Secret master_key, MasterKey(config));
+  ASSIGN_OR_RETURN(const Secret master_key, target.MasterKeyFrom(*source));
   const Draft draft(path);
   int64_t rows = 0;
   RETURN_IF_ERROR(target.Read([&](Connection& sql) {
@@ -142,8 +143,9 @@ absl::Status BackUp(const Config& config, const std::string& path) {
 }
 
 absl::Status Check(const Config& config) {
+  ASSIGN_OR_RETURN(const auto source, MasterKeyOf(config));
   ASSIGN_OR_RETURN(const Target target, Target::Open(config, Access::kRead));
-  ASSIGN_OR_RETURN(const Secret master_key, MasterKey(config));
+  ASSIGN_OR_RETURN(const Secret master_key, target.MasterKeyFrom(*source));
   int64_t problems = 0;
   const auto report = [&](const std::string& table, const std::string& problem) {
     ++problems;
@@ -174,8 +176,13 @@ absl::Status Check(const Config& config) {
 }
 
 absl::Status Restore(const Config& config, const std::string& path) {
-  ASSIGN_OR_RETURN(const Secret master_key, MasterKey(config));
-  ASSIGN_OR_RETURN(const BackupReader backup, BackupReader::Open(path, master_key));
+  ASSIGN_OR_RETURN(const auto source, MasterKeyOf(config));
+  Secret master_key;
+  const auto find_key = [&](const std::string& wrapped) -> absl::StatusOr<Secret> {
+    ASSIGN_OR_RETURN(master_key, RequireMasterKey(*source, [&] { return wrapped; }));
+    return master_key;
+  };
+  ASSIGN_OR_RETURN(const BackupReader backup, BackupReader::Open(path, find_key));
   int64_t rows = 0;
   RETURN_IF_ERROR(WithNewAdminToken(
       config, Access::kCreate, master_key, [&](Connection& sql) -> absl::StatusOr<Deployment> {

@@ -18,7 +18,8 @@ absl::Status Restore(const store::Config& config, const std::string& path);
 absl::Status StartNewEpoch(const store::Config& config);
 // Holds the tokens that can make or revoke tokens, or with `leaked` all.
 absl::Status ResetAdminToken(const store::Config& config, bool leaked);
-absl::Status RotateMasterKey(const store::Config& config, const std::string& new_key_path);
+// `next` is `config` with the new key's source.
+absl::Status RotateMasterKey(const store::Config& config, const store::Config& next);
 absl::Status FinishRotation(const store::Config& config);
 
 }  // namespace curvet::maintenance

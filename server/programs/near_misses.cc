@@ -22,6 +22,13 @@ std::string IntendedVariable(const std::string& name, std::string_view value,
                           R"((\w+_)?(SERVICE_(HOST|PORT\w*)|PORT_\d+_\w+))");
   if (std::regex_match(ending, others) || value.starts_with("tcp://")) return "";
 
+  if (value.starts_with("pkcs11:") ||
+      std::regex_match(ending, std::regex(R"(MASTER\w*(HSM|PKCS)\w*|HSM\w*)"))) {
+    return "CURVET_MASTER_KEY_HSM";
+  }
+  if (std::regex_match(ending, std::regex(R"((MASTER|KEY)\w*(CMD|COM)\w*)")))
+    return "CURVET_MASTER_KEY_COMMAND";
+  if (ending == "MASTER_KEY_TIMEOUT") return "CURVET_LIMITS_MASTER_KEY_TIMEOUT";
   if (ending.starts_with("MASTER") || ending == "KEY_FILE") return "CURVET_MASTER_KEY_FILE";
 
   if (std::string limit = "CURVET_LIMITS_" + ending; std::ranges::count(known, limit) > 0)
@@ -48,6 +55,7 @@ absl::Status CheckIsPath(const std::string& text) {
     return std::regex_search(text.substr(0, 200), std::regex(pattern));
   };
   if (IsQuoted(text)) return refuse("is in quotes; remove them");
+  if (starts("^pkcs11:")) return refuse("is a URI; see --master-key-hsm and --to-hsm");
   if (starts("^[A-Za-z][A-Za-z0-9+-]+:")) return refuse("is a URI; only files are read");
   if (starts("^~|\\$[{(A-Za-z_]")) return refuse("has a ~ or $ that no shell has expanded");
   if (starts("^((0x)?[0-9A-Fa-f]{32,}|[\\w+/-]{43}=|cvt_[\\w-]{43})$")) {

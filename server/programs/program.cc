@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "base/errors.h"
 #include "base/log.h"
 #include "base/process.h"
 #include "curvet/cpu.h"
@@ -14,6 +15,7 @@
 #include "programs/serve.h"
 #include "store/epoch.h"
 #include "store/maintenance/move.h"
+#include "store/master_key.h"
 
 namespace curvet {
 namespace {
@@ -40,7 +42,26 @@ absl::Status RotateMasterKey(const Config& config, const CommandLine& line) {
       !path.ok() && !std::filesystem::exists(line.file, error)) {
     return absl::InvalidArgumentError("FILE " + std::string(path.message()));
   }
-  return maintenance::RotateMasterKey(config, line.file);
+  Config next = config;
+  next.master_key_file = line.file;
+  next.master_key_command = line.to_command;
+  next.master_key_hsm = line.to_hsm;
+  RETURN_IF_ERROR(store::CheckMasterKeySettings(next));
+  return maintenance::RotateMasterKey(config, next);
+}
+
+// `--master-key-command "$UNSET"` must not end in a new key file.
+absl::Status CheckSourceNotEmpty(const Config& config, const Settings& settings) {
+  if (!(config.master_key_file + config.master_key_command + config.master_key_hsm).empty()) {
+    return absl::OkStatus();
+  }
+  for (const Setting& setting : settings) {
+    if (setting.given && (setting.key == "master_key_command" || setting.key == "master_key_hsm")) {
+      return absl::InvalidArgumentError(setting.key +
+                                        " is empty; to use a file, give master_key_file");
+    }
+  }
+  return absl::OkStatus();
 }
 
 constexpr Command kCommands[] = {
@@ -57,9 +78,10 @@ constexpr Command kCommands[] = {
      "Replace the admin token, and hold tokens that make or revoke them.\nWith --leaked, hold "
      "every token, and end every ticket and pairing code",
      "cannot reset the admin token", ResetAdminToken},
-    {"rotate-master-key", Command::kFile,
-     "Change to the key in FILE, which is made if it is absent", "cannot rotate the master key",
-     RotateMasterKey},
+    {"rotate-master-key", Command::kNewKey,
+     "Change to the key in FILE, which is made if it is absent.\nOr give --to-command COMMAND or "
+     "--to-hsm URI, to take the key off the disk",
+     "cannot rotate the master key", RotateMasterKey},
     {"finish-rotation", Command::kNothing,
      "Shut out the old key, once every replica has the new one", "cannot finish the rotation",
      Plain<maintenance::FinishRotation>},
@@ -118,6 +140,8 @@ int Program::Main(const std::vector<std::string>& arguments) {
   if (status.ok()) status = LoadSettings(settings, line.flags, ReadEnvironment());
   if (kernel.store.data_dir.empty())
     status.Update(absl::InvalidArgumentError("data_dir may not be empty"));
+  status.Update(store::CheckMasterKeySettings(kernel.store));
+  status.Update(CheckSourceNotEmpty(kernel.store, settings));
   status.Update(kernel.transport.Finish());
   for (const auto& module : modules_) status.Update(module->CheckSettings());
   if (!status.ok()) {
@@ -142,7 +166,7 @@ int Program::Main(const std::vector<std::string>& arguments) {
   if (status.ok()) return 0;
   LogError(status == store::Outdated() ? "stopped" : failure,
            {{"error", std::string(status.message())}});
-  return 1;
+  return store::IsPinRefusal(status) ? 2 : 1;
 }
 
 }  // namespace curvet

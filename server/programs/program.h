@@ -18,7 +18,7 @@ class Program {
     return static_cast<M&>(*modules_.emplace_back(std::make_unique<M>(earlier...)));
   }
 
-  // Returns the exit status: 2 if a setting is wrong, and 1 for any other failure.
+  // Returns the exit status: 2 if a setting or an HSM's PIN is wrong, and 1 for any other failure.
   int Main(const std::vector<std::string>& arguments);
 
  private:

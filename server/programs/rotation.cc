@@ -1,4 +1,5 @@
-// Changing the master key. A crash at any step leaves a database that one of the two keys opens.
+// Changing the master key, and with it perhaps its source. A crash at any step leaves a database
+// that one of the two keys opens.
 //
 // 1. The keyring gains a version, and the new key wraps them all.
 // 2. Once every replica has that version, it tags the deployment's row, and so is the one to write.
@@ -22,15 +23,27 @@ using namespace store;
 
 namespace {
 
-// The new key is durable before the commit, and the old one is never touched.
-absl::StatusOr<Secret> NewMasterKey(const Config& config, std::string_view old_key,
-                                    const MasterKeySource& source) {
-  ASSIGN_OR_RETURN(Secret key, source.Establish(/*may_create=*/true));
-  if (curvet_equal(key.data(), old_key.data(), old_key.size())) {
-    return absl::InvalidArgumentError(source.place() + " holds the master key that is in use");
-  }
-  RETURN_IF_ERROR(CheckNotAdminToken(config, key));
+absl::StatusOr<Secret> KeyThatOpens(const Target& target, const MasterKeySource& source) {
+  ASSIGN_OR_RETURN(Secret key, target.MasterKeyFrom(source));
+  RETURN_IF_ERROR(target.Read([&](Connection& sql) { return Unlock(sql, key).status(); }));
   return key;
+}
+
+// Step 1. The new key is durable before the commit, and the old one is never touched.
+absl::StatusOr<Secret> Begin(const Config& config, const Target& target, std::string_view old_key,
+                             const MasterKeySource& source) {
+  ASSIGN_OR_RETURN(const FreshMasterKey fresh, source.Establish(/*may_create=*/true));
+  // Under the same HSM key, whoever can write to the database could put the old master key back.
+  if (fresh.wrapped.empty() ? curvet_equal(fresh.key.data(), old_key.data(), old_key.size())
+                            : KeyThatOpens(target, source).ok()) {
+    return absl::InvalidArgumentError(source.place() + " gives the master key that is in use");
+  }
+  RETURN_IF_ERROR(CheckNotAdminToken(config, fresh.key));
+  RETURN_IF_ERROR(target.WriteAndMark([&](Connection& sql) {
+    RETURN_IF_ERROR(ExtendKeyring(sql, old_key, fresh));
+    return AppendAudit(sql, {"curvetd", "master_key.rotate", "", ""});
+  }));
+  return fresh.key;
 }
 
 absl::StatusOr<Deployment> WriteWithNewestVersion(const Config& config, Connection& sql,
@@ -96,31 +109,27 @@ constexpr char kFinished[] =
 
 }  // namespace
 
-absl::Status RotateMasterKey(const Config& config, const std::string& new_key_path) {
-  ASSIGN_OR_RETURN(const Secret old_key, MasterKey(config));
+absl::Status RotateMasterKey(const Config& config, const Config& next) {
+  ASSIGN_OR_RETURN(const auto old_source, MasterKeyOf(config));
+  ASSIGN_OR_RETURN(const auto source, MasterKeyOf(next));
   ASSIGN_OR_RETURN(const Target target, Target::Open(config, Target::Access::kWrite));
-  const std::unique_ptr<MasterKeySource> source = MasterKeyInFile(new_key_path);
-  Secret new_key;
-  RETURN_IF_ERROR(target.WriteAndMark([&](Connection& sql) -> absl::Status {
-    if (absl::Status opened = Unlock(sql, old_key).status(); !opened.ok()) {
-      const absl::StatusOr<Secret> key = source->Unlock();
-      if (!key.ok() || !Unlock(sql, *key).ok()) return opened;
-      new_key = *key;  // This is a second run.
-      return absl::OkStatus();
-    }
-    ASSIGN_OR_RETURN(new_key, NewMasterKey(config, old_key, *source));
-    RETURN_IF_ERROR(ExtendKeyring(sql, old_key, new_key));
-    return AppendAudit(sql, {"curvetd", "master_key.rotate", "", ""});
-  }));
-  if (!config.database.empty()) {
+  // PostgreSQL may still be at the commit of a run that was killed.
+  RETURN_IF_ERROR(target.Write([](Connection&) { return absl::OkStatus(); }));
+  const absl::StatusOr<Secret> old_key = KeyThatOpens(target, *old_source);
+  // If only the new key opens it, this is a second run.
+  const absl::StatusOr<Secret> new_key =
+      old_key.ok() ? Begin(config, target, *old_key, *source) : KeyThatOpens(target, *source);
+  if (!new_key.ok()) return old_key.ok() ? new_key.status() : old_key.status();
+  if (config.database.empty()) {
+    RETURN_IF_ERROR(Finish(config, target, *new_key));
+    LogInfo(kFinished, {{"master_key", source->place()}});
+  } else {
     LogInfo(
         "only the new master key starts a replica. To shut out the old one, restart each replica "
         "with the new one, and then run `curvetd finish-rotation` with it",
-        {{"master_key_file", new_key_path}});
-    return absl::OkStatus();
+        {{"master_key", source->place()}});
   }
-  RETURN_IF_ERROR(Finish(config, target, new_key));
-  LogInfo(kFinished, {{"master_key_file", new_key_path}});
+  WarnOfPlainKey(config, next);
   return absl::OkStatus();
 }
 

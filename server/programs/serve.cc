@@ -105,6 +105,7 @@ absl::Status Serve(const TransportSettings& settings, const store::Config& confi
   for (const auto& module : modules) RETURN_IF_ERROR(module->CheckCanServe(config));
 
   ASSIGN_OR_RETURN(const std::unique_ptr<store::Store> store, OpenDeployment(config));
+  store::WarnOfPlainKey(config, config);
   Host host(*store, settings, metrics);
   for (const auto& module : modules) RETURN_IF_ERROR(module->Install(host));
   ASSIGN_OR_RETURN(std::unique_ptr<Dispatcher> dispatcher,

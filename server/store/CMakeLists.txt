@@ -1,4 +1,5 @@
 pkg_check_modules(libpq REQUIRED IMPORTED_TARGET libpq)
+pkg_check_modules(p11kit REQUIRED IMPORTED_TARGET p11-kit-1)
 find_package(SQLite3 3.37 REQUIRED)
 
 # The migrations are compiled in. The number in a file's name is the schema version that it makes.
@@ -23,5 +24,5 @@ file(CONFIGURE OUTPUT specs.inc CONTENT "@specs@" @ONLY)
 
 server_library(store
   PUBLIC absl::time server_base
-  PRIVATE PkgConfig::libpq PkgConfig::sodium SQLite::SQLite3)
+  PRIVATE PkgConfig::libpq PkgConfig::p11kit PkgConfig::sodium SQLite::SQLite3 ${CMAKE_DL_LIBS})
 target_include_directories(server_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

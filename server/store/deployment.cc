@@ -20,7 +20,7 @@ absl::StatusOr<std::map<int64_t, Secret>> UnwrapKeyring(Connection& sql,
                                                         std::string_view master_key) {
   const Keyring wrapper = Wrapper(master_key);
   ASSIGN_OR_RETURN(const auto rows,
-                   sql.All("SELECT version, wrapped FROM keyring", {},
+                   sql.All("SELECT version, wrapped FROM keyring WHERE version > 0", {},
                            [](const Row& row) { return std::pair(row.Int(0), row.String(1)); }));
   std::map<int64_t, Secret> versions;
   for (const auto& [version, wrapped] : rows) {
@@ -45,19 +45,36 @@ absl::Status SaveVersion(Connection& sql, std::string_view master_key, int64_t v
       {version, Blob{Wrapper(master_key).Seal(key, {"keyring", version})}, sql.now()});
 }
 
+absl::Status SaveWrappedMasterKey(Connection& sql, std::string_view wrapped) {
+  RETURN_IF_ERROR(sql.Execute("DELETE FROM keyring WHERE version = 0", {}));
+  if (wrapped.empty()) return absl::OkStatus();
+  return sql.Execute("INSERT INTO keyring (version, wrapped, create_time) VALUES (0, $1, $2)",
+                     {Blob{wrapped}, sql.now()});
+}
+
 }  // namespace
 
-absl::StatusOr<Deployment> CreateDeployment(Connection& sql, std::string_view master_key,
+absl::StatusOr<Deployment> CreateDeployment(Connection& sql, const FreshMasterKey& master_key,
                                             std::string_view realm) {
   constexpr int64_t kVersion = 1;
   const Secret key = RandomSecret(Keyring::kKeySize);
-  RETURN_IF_ERROR(SaveVersion(sql, master_key, kVersion, key));
+  RETURN_IF_ERROR(SaveVersion(sql, master_key.key, kVersion, key));
+  RETURN_IF_ERROR(SaveWrappedMasterKey(sql, master_key.wrapped));
   Deployment deployment;
   deployment.keyring.AddVersion(kVersion, key);
   deployment.whole_keyring = deployment.keyring;
   deployment.realm = realm;
   RETURN_IF_ERROR(SaveDeployment(sql, deployment));
   return deployment;
+}
+
+absl::StatusOr<std::string> ReadWrappedMasterKey(Connection& sql) {
+  ASSIGN_OR_RETURN(const int64_t schema_version, ReadSchemaVersion(sql));
+  if (schema_version == 0) return absl::FailedPreconditionError("the database holds no deployment");
+  std::string wrapped;
+  RETURN_IF_ERROR(sql.Query("SELECT wrapped FROM keyring WHERE version = 0", {},
+                            [&](const Row& row) { wrapped = row.String(0); }));
+  return wrapped;
 }
 
 absl::StatusOr<Deployment> LoadDeployment(Connection& sql, std::string_view master_key) {
@@ -88,17 +105,17 @@ absl::StatusOr<Keyring> KeyringInForce(const Deployment& deployment, std::string
 }
 
 absl::Status ExtendKeyring(Connection& sql, std::string_view old_master_key,
-                           std::string_view new_master_key) {
+                           const FreshMasterKey& new_master_key) {
   ASSIGN_OR_RETURN(auto versions, UnwrapKeyring(sql, old_master_key));
   versions[versions.rbegin()->first + 1] = RandomSecret(Keyring::kKeySize);
   for (const auto& [version, key] : versions) {
-    RETURN_IF_ERROR(SaveVersion(sql, new_master_key, version, key));
+    RETURN_IF_ERROR(SaveVersion(sql, new_master_key.key, version, key));
   }
-  return absl::OkStatus();
+  return SaveWrappedMasterKey(sql, new_master_key.wrapped);
 }
 
 absl::Status DeleteKeyringVersionsBelow(Connection& sql, int64_t version) {
-  return sql.Execute("DELETE FROM keyring WHERE version < $1", {version});
+  return sql.Execute("DELETE FROM keyring WHERE version > 0 AND version < $1", {version});
 }
 
 absl::Status SaveDeployment(Connection& sql, const Deployment& deployment) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "store/keyring.h"
+#include "store/master_key.h"
 #include "store/sql.h"
 
 namespace curvet::store {
@@ -19,8 +20,11 @@ struct Deployment {
   bool chained = false;    // The audit chain has begun, so no entry without a proof may join it.
 };
 
-absl::StatusOr<Deployment> CreateDeployment(Connection& sql, std::string_view master_key,
+absl::StatusOr<Deployment> CreateDeployment(Connection& sql, const FreshMasterKey& master_key,
                                             std::string_view realm);
+
+// The master key as its source wrapped it, or "". The keyring table keeps it as version 0.
+absl::StatusOr<std::string> ReadWrappedMasterKey(Connection& sql);
 
 // Fails with UNAUTHENTICATED if `master_key` is not the one that wraps the keyring.
 absl::StatusOr<Deployment> LoadDeployment(Connection& sql, std::string_view master_key);
@@ -32,7 +36,7 @@ absl::StatusOr<Keyring> KeyringInForce(const Deployment& deployment, std::string
 
 // Adds a version, which is not yet in force, and wraps them all with the new key.
 absl::Status ExtendKeyring(Connection& sql, std::string_view old_master_key,
-                           std::string_view new_master_key);
+                           const FreshMasterKey& new_master_key);
 
 absl::Status DeleteKeyringVersionsBelow(Connection& sql, int64_t version);
 

@@ -16,14 +16,18 @@ namespace fs = std::filesystem;
 constexpr size_t kMaxFileSize = 4096;
 constexpr size_t kMinTokenSize = 32;
 
-absl::StatusOr<Secret> ReadWord(const fs::path& path) {
-  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
-  ASSIGN_OR_RETURN(Secret text, file.Read(kMaxFileSize));
+Secret WithoutPadding(Secret text) {
   std::erase(text, '\0');
   constexpr const char* kPadding = " \t\r\n\"'\xEF\xBB\xBF\xFE\xFF\xC2\xA0\x1A";
   text.erase(text.find_last_not_of(kPadding) + 1);
   text.erase(0, text.find_first_not_of(kPadding));
   return text;
+}
+
+absl::StatusOr<Secret> ReadWord(const fs::path& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  ASSIGN_OR_RETURN(Secret text, file.Read(kMaxFileSize));
+  return WithoutPadding(std::move(text));
 }
 
 bool IsOneWord(std::string_view text) {
@@ -43,10 +47,15 @@ fs::path AdminTokenPath(const Config& config) {
                                          : fs::path(config.admin_token_file);
 }
 
+std::optional<Secret> ParseMasterKey(std::string_view text) {
+  std::optional<Secret> key = DecodeHexOrBase64<Secret>(WithoutPadding(Secret(text)));
+  if (key && key->size() != Keyring::kKeySize) key.reset();
+  return key;
+}
+
 absl::StatusOr<Secret> ReadMasterKey(const fs::path& path) {
   ASSIGN_OR_RETURN(const Secret text, ReadWord(path));
-  Secret key = DecodeHexOrBase64<Secret>(text).value_or("");
-  if (key.size() == Keyring::kKeySize) return key;
+  if (std::optional<Secret> key = ParseMasterKey(text)) return *std::move(key);
   return absl::InvalidArgumentError(
       path.string() + " is not a master key: it must hold 32 bytes as hex or base64, and no more");
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -14,7 +15,8 @@ namespace curvet::store {
 
 std::filesystem::path AdminTokenPath(const Config& config);
 
-// The file holds 32 bytes as hex or base64.
+// The text, or the file, holds 32 bytes as hex or base64.
+std::optional<Secret> ParseMasterKey(std::string_view text);
 absl::StatusOr<Secret> ReadMasterKey(const std::filesystem::path& path);
 
 // Each creates the file, durably, unless the operator or a command that was cut short has left one.

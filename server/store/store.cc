@@ -32,8 +32,8 @@ constexpr int64_t kRowsAtATime = 1000;
 constexpr steady_clock::time_point kOutdated = steady_clock::time_point::min();
 
 // A key that one replica made up would be unknown to the others, and lost with that replica.
-absl::StatusOr<Secret> FirstMasterKey(const MasterKeySource& source, bool shared) {
-  absl::StatusOr<Secret> key = source.Establish(/*may_create=*/!shared);
+absl::StatusOr<FreshMasterKey> FirstMasterKey(const MasterKeySource& source, bool shared) {
+  absl::StatusOr<FreshMasterKey> key = source.Establish(/*may_create=*/!shared);
   if (!shared || !absl::IsNotFound(key.status())) return key;
   return absl::FailedPreconditionError(
       "the master key " + source.place() +
@@ -98,6 +98,7 @@ Store::Store(File directory_lock, std::unique_ptr<Database> database, const Conf
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Config& config, Work set_up) {
   if (sodium_init() < 0) return absl::InternalError("libsodium did not start");
   RETURN_IF_ERROR(LatestTables().status());
+  ASSIGN_OR_RETURN(const std::unique_ptr<MasterKeySource> source, MasterKeyOf(config));
   RETURN_IF_ERROR(CreatePrivateDirectory(config.data_dir));
   ASSIGN_OR_RETURN(File directory, File::Open(config.data_dir, O_RDONLY | O_DIRECTORY));
   RETURN_IF_ERROR(directory.Lock());
@@ -112,7 +113,6 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const Config& config, Work se
     store->last_sequence_ = std::max<int64_t>(last - 1, 0);  // Refresh reads the last entry
     return absl::OkStatus();
   }));
-  const std::unique_ptr<MasterKeySource> source = MasterKeyOf(config);
   RETURN_IF_ERROR(schema_version == 0 ? store->StartForTheFirstTime(*source, set_up)
                                       : store->Resume(*source, schema_version));
   RETURN_IF_ERROR(store->BeginServing());
@@ -124,13 +124,13 @@ absl::Status Store::StartForTheFirstTime(const MasterKeySource& source, Work set
   RETURN_IF_ERROR(CheckNeverServed(config_));
   RETURN_IF_ERROR(CheckNoQuotes(config_.realm));
   const std::string_view realm = config_.realm.empty() ? kDefaultRealm : config_.realm;
+  ASSIGN_OR_RETURN(const FreshMasterKey master_key, FirstMasterKey(source, shared_));
 
   int64_t schema_version = 0;
   RETURN_IF_ERROR(Write(Scope::Everything(), [&](Transaction& tx) -> absl::Status {
     ASSIGN_OR_RETURN(schema_version, ReadSchemaVersion(tx.sql));
     if (schema_version != 0) return absl::OkStatus();  // another replica came first
-    ASSIGN_OR_RETURN(const Secret master_key, FirstMasterKey(source, shared_));
-    RETURN_IF_ERROR(CheckNotAdminToken(config_, master_key));
+    RETURN_IF_ERROR(CheckNotAdminToken(config_, master_key.key));
     RETURN_IF_ERROR(Migrate(tx.sql));
     ASSIGN_OR_RETURN(deployment_, CreateDeployment(tx.sql, master_key, realm));
     tx.Audit({"curvetd", "deployment.create", deployment_.realm, ""});
@@ -139,30 +139,28 @@ absl::Status Store::StartForTheFirstTime(const MasterKeySource& source, Work set
   }));
   if (schema_version != 0) return Resume(source, schema_version);
   LogInfo("set up a new deployment; back up its master key",
-          {{"master_key_file", source.place()},
-           {"admin_token_file", AdminTokenPath(config_).string()}});
+          {{"master_key", source.place()}, {"admin_token_file", AdminTokenPath(config_).string()}});
   return absl::OkStatus();
 }
 
 absl::Status Store::Resume(const MasterKeySource& source, int64_t schema_version) {
-  const absl::StatusOr<Secret> master_key = source.Unlock();
-  if (absl::IsNotFound(master_key.status())) {
-    return absl::FailedPreconditionError(
-        "the master key " + source.place() +
-        " is missing, and the database cannot be read without it; put it back, or give "
-        "--master-key-file");
-  }
-  RETURN_IF_ERROR(master_key.status());
+  std::string wrapped;
+  RETURN_IF_ERROR(database_->Read([&](Connection& sql) -> absl::Status {
+    ASSIGN_OR_RETURN(wrapped, ReadWrappedMasterKey(sql));
+    return absl::OkStatus();
+  }));
+  ASSIGN_OR_RETURN(const Secret master_key, RequireMasterKey(source, [&] { return wrapped; }));
 
   Position position;
   const absl::Status loaded = database_->Read([&](Connection& sql) -> absl::Status {
-    ASSIGN_OR_RETURN(deployment_, LoadDeployment(sql, *master_key));
+    ASSIGN_OR_RETURN(deployment_, LoadDeployment(sql, master_key));
     ASSIGN_OR_RETURN(position, ReadPosition(sql));
     return CheckFileFitsLog(config_, sql);
   });
   if (absl::IsUnauthenticated(loaded)) {
-    return absl::FailedPreconditionError(source.place() +
-                                         " is not the master key of this database");
+    return absl::FailedPreconditionError(
+        source.place() + " is not the master key of this database" +
+        (wrapped.empty() ? "" : ", which an HSM wraps; give --master-key-hsm"));
   }
   RETURN_IF_ERROR(loaded);
   if (!config_.realm.empty() && config_.realm != deployment_.realm) {
@@ -291,7 +289,7 @@ absl::Status Store::CheckNothingLost(Connection& sql) const {
 
 absl::Status Store::FollowOtherReplicas(Connection& sql, Position& position) {
   ASSIGN_OR_RETURN(position, ReadPosition(sql));
-  return sql.Query("SELECT MIN(version) FROM keyring", {}, [&](const Row& row) {
+  return sql.Query("SELECT MIN(version) FROM keyring WHERE version > 0", {}, [&](const Row& row) {
     oldest_keyring_version_ = std::max(oldest_keyring_version_.load(), row.Int(0));
   });
 }

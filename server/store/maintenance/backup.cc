@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/errors.h"
+#include "store/deployment.h"
 #include "store/maintenance/schema.h"
 #include "store/migrations.h"
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::string_view kMagic = "curvet backup ";
 constexpr std::string_view kBackupFormat = "1\n";
+constexpr std::string_view kFormatWithWrappedKey = "2\n";
 constexpr size_t kFrameLengthSize = 4;
 constexpr size_t kChunkSize = 1 << 18;     // a chunk ends with the row that passes this
 constexpr size_t kMaxFrameSize = 1 << 27;  // bounds what a damaged length can allocate
@@ -65,7 +67,11 @@ absl::StatusOr<int64_t> WriteBackup(const File& file, Connection& sql,
   const Secret key = RandomSecret(Keyring::kKeySize);
   const std::string header =
       KeyringOf(0, master_key).Seal(Encode({key, schema_version, sql.now()}), {"backup"});
-  RETURN_IF_ERROR(file.Write(std::string(kMagic).append(kBackupFormat)));
+  ASSIGN_OR_RETURN(const std::string wrapped, ReadWrappedMasterKey(sql));
+  Secret start(kMagic);
+  start +=
+      wrapped.empty() ? Secret(kBackupFormat) : Secret(kFormatWithWrappedKey) + Encode({wrapped});
+  RETURN_IF_ERROR(file.Write(start));
   RETURN_IF_ERROR(file.Write(Encode({header})));
 
   const Keyring keyring = KeyringOf(1, key);
@@ -91,16 +97,20 @@ absl::StatusOr<int64_t> WriteBackup(const File& file, Connection& sql,
 }
 
 absl::StatusOr<BackupReader> BackupReader::Open(const std::filesystem::path& path,
-                                                std::string_view master_key) {
+                                                FindKey find_key) {
   ASSIGN_OR_RETURN(File file, File::Open(path, O_RDONLY));
   ASSIGN_OR_RETURN(const Secret line, file.Read(kMagic.size() + kBackupFormat.size()));
   if (!line.starts_with(kMagic)) {
     return absl::InvalidArgumentError(path.string() + " is not a file of `curvetd backup`");
   }
-  if (!line.ends_with(kBackupFormat)) {
+  Secret wrapped;
+  if (line.ends_with(kFormatWithWrappedKey)) {
+    ASSIGN_OR_RETURN(wrapped, ReadFrame(file));
+  } else if (!line.ends_with(kBackupFormat)) {
     return absl::FailedPreconditionError("the backup is damaged, or needs a newer curvetd");
   }
   ASSIGN_OR_RETURN(const Secret sealed, ReadFrame(file));
+  ASSIGN_OR_RETURN(const Secret master_key, find_key(std::string(wrapped)));
   const absl::StatusOr<Secret> header = KeyringOf(0, master_key).Unseal(sealed, {"backup"});
   if (!header.ok()) {
     return absl::FailedPreconditionError(

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "store/file.h"
 #include "store/keyring.h"
 #include "store/sql.h"
@@ -17,9 +18,15 @@ absl::StatusOr<int64_t> WriteBackup(const File& file, Connection& sql, std::stri
 
 class BackupReader {
  public:
-  // Reads the header. Fails unless `master_key` opens it and this program knows its versions.
+  // Gives the master key, from its wrapped form or from "" if the backup has none.
+  using FindKey = absl::FunctionRef<absl::StatusOr<Secret>(const std::string& wrapped)>;
+
+  // Reads the header. Fails unless the master key opens it and this program knows its versions.
+  static absl::StatusOr<BackupReader> Open(const std::filesystem::path& path, FindKey find_key);
   static absl::StatusOr<BackupReader> Open(const std::filesystem::path& path,
-                                           std::string_view master_key);
+                                           std::string_view master_key) {
+    return Open(path, [&](const std::string&) { return Secret(master_key); });
+  }
 
   // Gives an empty database the backup's schema and rows, and returns the number of rows. Damage
   // may show only at the end, so the transaction must not commit if this fails. Call it once.

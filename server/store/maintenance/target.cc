@@ -1,7 +1,6 @@
 #include "store/maintenance/target.h"
 
 #include <fcntl.h>
-#include <sodium.h>
 #include <unistd.h>
 
 #include "base/errors.h"
@@ -70,13 +69,21 @@ absl::Status Target::WriteAndMark(Database::Work work) const {
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::string> Target::WrappedMasterKey() const {
+  std::string wrapped;
+  RETURN_IF_ERROR(Read([&](Connection& sql) -> absl::Status {
+    ASSIGN_OR_RETURN(wrapped, ReadWrappedMasterKey(sql));
+    return absl::OkStatus();
+  }));
+  return wrapped;
+}
+
 absl::StatusOr<Secret> MasterKey(const Config& config) {
-  if (sodium_init() < 0) return absl::InternalError("libsodium did not start");
-  const std::unique_ptr<MasterKeySource> source = MasterKeyOf(config);
-  absl::StatusOr<Secret> key = source->Unlock();
-  if (!absl::IsNotFound(key.status())) return key;
-  return absl::FailedPreconditionError("the master key " + source->place() +
-                                       " is missing; name the deployment's with --master-key-file");
+  ASSIGN_OR_RETURN(const auto source, MasterKeyOf(config));
+  return RequireMasterKey(*source, [&]() -> absl::StatusOr<std::string> {
+    ASSIGN_OR_RETURN(const Target target, Target::Open(config, Target::Access::kRead));
+    return target.WrappedMasterKey();
+  });
 }
 
 absl::StatusOr<Deployment> Unlock(Connection& sql, std::string_view master_key) {

@@ -27,6 +27,11 @@ class Target {
   // For a write that is audited. It also moves the mark.
   absl::Status WriteAndMark(Database::Work work) const;
 
+  absl::StatusOr<std::string> WrappedMasterKey() const;
+  absl::StatusOr<Secret> MasterKeyFrom(const MasterKeySource& source) const {
+    return RequireMasterKey(source, [this] { return WrappedMasterKey(); });
+  }
+
  private:
   explicit Target(const Config& config) : config_(config) {}
 
@@ -35,6 +40,7 @@ class Target {
   std::unique_ptr<Database> database_;
 };
 
+// That of the database. Call it before Target::Open.
 absl::StatusOr<Secret> MasterKey(const Config& config);
 absl::StatusOr<Deployment> Unlock(Connection& sql, std::string_view master_key);
 absl::StatusOr<Deployment> UnlockAndMigrate(Connection& sql, std::string_view master_key);
