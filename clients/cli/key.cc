@@ -53,6 +53,7 @@ void AddKeyCommands(Command& root) {
   key.Add("list", "List the keys").Run(ListKeys);
   AddByName<v1::GetKeyRequest, v1::GetKeyResponse>(key.Add("show", "Show a key's public part"),
                                                    "GetKey");
+  AddKeyUsesCommand(key);
   AddKeyLifeCycleCommands(key);
   AddKeyCertificateCommands(key);
 }

@@ -59,6 +59,7 @@ void AddByName(Command command, const std::string& method) {
 void AddKeyFileCommands(Command& key);
 void AddVaultImportCommand(Command& key);
 void AddKeyCertificateCommands(Command& key);
+void AddKeyUsesCommand(Command& key);
 void AddKeyLifeCycleCommands(Command& key);
 
 }  // namespace curvet::cli

@@ -34,7 +34,6 @@ absl::StatusOr<std::shared_ptr<const CachedKey>> Load(store::Transaction& tx,
 
 absl::StatusOr<const Signer*> CachedVersion::signer() const {
   const SignatureScheme& scheme = *algorithm_.signature_scheme();
-  if (!scheme.signs_instantly()) RETURN_IF_ERROR(BeforeComputing());
   std::call_once(signer_once_, [&] { signer_ = scheme.NewSigner(stored_.private_key); });
   if (!signer_.ok()) return signer_.status();
   return signer_->get();
@@ -87,14 +86,14 @@ absl::Status Keys::Log(const Caller& caller, std::span<const Usage> usages, cons
   if (usages.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(const absl::Time now, store_.CachedNow());
   RETURN_IF_ERROR(BeforeSideEffects());
-  std::string lines, head;
+  LogLines lines(log_.keys(), usages.size());
   const CachedVersion* version = nullptr;
-  for (const auto& [found, value] : usages) {
+  for (const auto& [found, value, message] : usages) {
     if (std::exchange(version, found.version) != found.version) {
-      head = SigningLog::HeadOf(
-          {now, caller.id(), found.key->stored.name, version->number(), hash_name});
+      lines.Share(
+          {now, caller.id(), caller.address, found.key->stored.name, version->number(), hash_name});
     }
-    SigningLog::AddLine(lines, head, value);
+    lines.Add(value, message);
   }
   return log_.Append(lines);
 }

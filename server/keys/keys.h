@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -10,9 +11,9 @@
 #include "base/errors.h"
 #include "base/limits.h"
 #include "crypto/algorithms/algorithm.h"
+#include "keys/log/signing_log.h"
 #include "keys/rows.h"
 #include "keys/settings.h"
-#include "keys/signing_log.h"
 #include "rpc/caller.h"
 #include "store/cache.h"
 #include "store/store.h"
@@ -129,6 +130,8 @@ class Keys {
   struct Usage {
     const FoundKey& key;
     std::string_view value;  // only its hash is logged
+    // Only for a signature. A digest of anything secret would let its guesses be tested.
+    std::optional<SignedMessage> message{};
   };
 
   // Writes to the signing log. If that fails, the results must not be released.

@@ -3,7 +3,7 @@
 #include "crypto/algorithms/rsa.h"
 #include "keys/encryption/encryptions.h"
 #include "keys/key_manager.h"
-#include "keys/log_archives.h"
+#include "keys/log/archives.h"
 #include "keys/mac/macs.h"
 #include "keys/oprf/evaluations.h"
 #include "keys/services.h"
@@ -15,24 +15,24 @@ namespace {
 absl::StatusOr<SigningLog*> InstallSigningLog(Host& host, const SigningLogSettings& settings) {
   using namespace std::chrono_literals;
   store::Store& store = host.store();
-  const std::filesystem::path path = store::SigningLogPath(store.config());
-  ASSIGN_OR_RETURN(auto opened, SigningLog::Open(path, settings));
+  ASSIGN_OR_RETURN(auto opened, SigningLog::Open(store, settings));
   SigningLog& log = host.Own(std::move(opened));
   host.Every(100ms, "", [&log] {
     log.Sync();  // which logs its own failures
     return absl::OkStatus();
   });
   host.Every(1s, "cannot compress the signing log", [&log] { return log.Compress(); });
+  host.Every(1s, "cannot write signing.chain", [&log] { return log.RecordHead(); });
   if (const std::chrono::seconds retention = settings.retention; retention != kForEver) {
     host.Every(std::min<std::chrono::seconds>(1min, retention), "cannot prune the signing log",
-               [&store, path, retention]() -> absl::Status {
+               [&store, &log, retention]() -> absl::Status {
                  ASSIGN_OR_RETURN(const absl::Time time, store.TimeBefore(retention));
-                 return log_archives::DeleteBefore(path, time);
+                 return log.DeleteBefore(time);
                });
   }
   host.ReadyWhile([&log] { return log.health(); });
   host.Gauge("curvet_signing_log_bytes", "The size of the signing log and its archives.",
-             [path] { return log_archives::TotalSize(path); });
+             [&log] { return log_archives::TotalSize(log.path()); });
   host.Gauge("curvet_disk_floor_bytes", "The free space at which signing stops.",
              [&log] { return log.free_space_floor(); });
   return &log;
@@ -46,6 +46,7 @@ absl::Status KeysModule::Install(Host& host) {
   if (settings_.rsa_threads == 2) UseTwoThreadsForRsa();
 
   ASSIGN_OR_RETURN(SigningLog * log, InstallSigningLog(host, settings_.log));
+  ServeKeyUses(host, *log);
 
   auto& manager = host.Make<KeyManager>(store, host.limits(), settings_);
   ServeKeyManager(host, manager);

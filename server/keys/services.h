@@ -13,8 +13,10 @@ class KeyManager;
 class Keys;
 class Macs;
 class Signatures;
+class SigningLog;
 
 void ServeKeyManager(Host& host, KeyManager& keys);
+void ServeKeyUses(Host& host, SigningLog& log);
 void ServeSigning(Host& host, Signatures& signatures);
 void ServeJwks(Host& host, const KeySettings& settings);
 void ServeBls(Host& host, Signatures& signatures);

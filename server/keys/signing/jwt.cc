@@ -92,7 +92,7 @@ absl::StatusOr<Signature> Signatures::SignJwt(const Caller& caller, const JwtOrd
   const std::string signed_part = Base64Url(header.dump()) + "." + Base64Url(order.claims);
   input.bytes = signed_part;
   // By number, so that a rotation meanwhile cannot make the header name another version.
-  const KeyUse use{order.key, version, input};
+  const KeyUse use{order.key, version, input, order.claims};
   ASSIGN_OR_RETURN(auto signatures, Sign(caller, {&use, 1}));
   ASSIGN_OR_RETURN(const Signature signature, std::move(signatures.front()));
   return Signature{signed_part + "." + Base64Url(signature.bytes), version};

@@ -109,15 +109,16 @@ class SigningService {
 
  private:
   absl::StatusOr<v1::SignResponse> Sign(const Caller& caller, const v1::SignRequest& request) {
-    const KeyUse use = UseOf(request);
-    ASSIGN_OR_RETURN(auto signatures, signatures_.Sign(caller, {&use, 1}));
-    return ToResponse(std::move(signatures.front()));
+    ASSIGN_OR_RETURN(auto responses, SignTogether(caller, {&request}));
+    return std::move(responses.front());
   }
 
   absl::StatusOr<v1::SignStreamResponse> SignStream(const Caller& caller,
                                                     const v1::SignStreamRequest& request) {
-    v1::SignStreamResponse response;
-    SetResult(response.mutable_result(), Sign(caller, request.request()));
+    auto responses = StreamTogether(caller, {&request});
+    if (responses.ok()) return std::move(responses->front());
+    v1::SignStreamResponse response;  // The stream goes on.
+    SetItemError(response.mutable_result()->mutable_error(), responses.status());
     return response;
   }
 

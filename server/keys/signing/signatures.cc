@@ -34,6 +34,11 @@ absl::StatusOr<FoundKey> RefuseIfOnlyPublished(absl::StatusOr<FoundKey> found) {
   return found;
 }
 
+SignedMessage MessageOf(const KeyUse& use) {
+  if (!use.claims.empty()) return {use.claims, SignedMessage::kClaims};
+  return {use.input->bytes, use.input->is_digest ? SignedMessage::kDigest : SignedMessage::kWhole};
+}
+
 bool UsesPss(const SignatureScheme& scheme, const SignatureInput& input) {
   return scheme.HasPadding(RsaPadding::kPss) && input.padding != RsaPadding::kPkcs1;
 }
@@ -114,13 +119,18 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
   found.reserve(items.size());
   for (const KeyUse& item : items) {
     const auto& key = found.emplace_back(RefuseIfOnlyPublished(Find(caller, item)));
-    if (key.ok()) key->version->signer().IgnoreError();  // It says if it needs more time.
+    if (key.ok() && !key->key->algorithm->signature_scheme()->signs_instantly()) {
+      RETURN_IF_ERROR(BeforeComputing());
+    }
     RETURN_IF_ERROR(BeforeSideEffects());
   }
 
   std::vector<absl::StatusOr<Signature>> results;
   results.reserve(items.size());  // so that `usages` may point into it
   std::vector<Keys::Usage> usages;
+  usages.reserve(items.size());
+  std::vector<SignatureInput> inputs;
+  inputs.reserve(items.size());
   while (results.size() < items.size()) {
     const size_t first = results.size();
     if (!found[first].ok()) {
@@ -129,7 +139,7 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
     }
     // Neighbours with one key go to its signer together.
     const CachedVersion* version = found[first]->version;
-    std::vector<SignatureInput> inputs;
+    inputs.clear();
     for (size_t i = first; i < items.size() && found[i].ok() && found[i]->version == version; i++) {
       inputs.push_back(*items[i].input);
     }
@@ -139,7 +149,8 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
         continue;
       }
       results.emplace_back(Signature{*std::move(signature), version->number()});
-      usages.push_back({*found[first], results.back()->bytes});
+      usages.push_back(
+          {*found[first], results.back()->bytes, MessageOf(items[results.size() - 1])});
     }
   }
   RETURN_IF_ERROR(keys_.Log(caller, usages));

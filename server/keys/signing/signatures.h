@@ -19,6 +19,7 @@ struct KeyUse {
   std::string_view key;
   uint32_t key_version = 0;
   std::optional<SignatureInput> input;  // required
+  std::string_view claims{};            // of a JWT, which the log then knows it by
 };
 
 // Names a stored key in `use`, or else gives `algorithm` and `public_key`.

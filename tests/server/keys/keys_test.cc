@@ -44,7 +44,7 @@ class KeysTest : public DeploymentTest {
 
   void Restart() {
     OpenStore();
-    log_ = SigningLog::Open(dir_ / "signing.log").value();
+    log_ = SigningLog::Open(*store_).value();
     keys_.emplace(*store_, limits_, settings_);
     cache_.emplace(*store_, *log_, limits_, settings_);
     signatures_.emplace(*cache_, limits_, settings_);
@@ -110,9 +110,9 @@ TEST_F(KeysTest, TheServicesOwnKeysAreOutOfReach) {
   const auto sessions = Sessions::Open(*store_, {});
   ASSERT_TRUE(sessions.ok() &&
               PasswordKeys::Load(*store_, Guesses::LoadNameKey(*store_).value()).ok());
-  ASSERT_EQ(Select("SELECT COUNT(*) FROM service_keys"), "5");
+  ASSERT_EQ(Select("SELECT COUNT(*) FROM service_keys"), "7");
   EXPECT_THAT(List(admin_, "", 9), ElementsAre());
-  for (const char* name : {"jwt", "opaque", "opaque-decoy", "username"})
+  for (const char* name : {"jwt", "opaque", "opaque-decoy", "username", "signing-log"})
     EXPECT_EQ(TrySign(name), "KEY_NOT_FOUND");
 }
 

@@ -1,4 +1,4 @@
-#include "keys/log_archives.h"
+#include "keys/log/archives.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <vector>
 
@@ -21,12 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr char kArchiveName[] = "signing-%Y%m%dT%H%M%E3SZ.log";
-
-fs::path Resolved(const fs::path& log) {
-  std::error_code error;
-  const fs::path target = fs::canonical(log, error);
-  return error ? log : target;
-}
 
 absl::Status Checked(int result, const char* verb, const fs::path& path) {
   const int number = errno;
@@ -67,6 +62,12 @@ absl::Status CompressInto(const fs::path& draft, const store::File& in) {
 
 }  // namespace
 
+fs::path Resolved(const fs::path& log) {
+  std::error_code error;
+  const fs::path target = fs::canonical(log, error);
+  return error ? log : target;
+}
+
 absl::Status Add(const fs::path& log) {
   const fs::path file = Resolved(log);
   for (absl::Time time = absl::Now();; time += absl::Milliseconds(1)) {
@@ -93,13 +94,19 @@ absl::Status Compress(const fs::path& archive) {
   return Checked(unlink(archive.c_str()), "delete", archive);
 }
 
-absl::Status DeleteBefore(const fs::path& log, absl::Time time) {
-  for (const fs::path& archive : ListArchives(log, ".gz")) {
+std::vector<fs::path> WrittenBefore(const fs::path& log, absl::Time time) {
+  std::vector<fs::path> archives = ListArchives(log, ".gz");
+  std::erase_if(archives, [&](const fs::path& archive) {
     struct stat info{};
-    if (stat(archive.c_str(), &info) != 0 || absl::TimeFromTimespec(info.st_mtim) >= time) continue;
-    RETURN_IF_ERROR(Checked(unlink(archive.c_str()), "delete", archive));
-    LogInfo("deleted an archive past limits.signing_log_retention", {{"file", archive.string()}});
-  }
+    return stat(archive.c_str(), &info) != 0 || absl::TimeFromTimespec(info.st_mtim) >= time;
+  });
+  std::ranges::sort(archives);
+  return archives;
+}
+
+absl::Status Delete(const fs::path& archive) {
+  RETURN_IF_ERROR(Checked(unlink(archive.c_str()), "delete", archive));
+  LogInfo("deleted an archive past limits.signing_log_retention", {{"file", archive.string()}});
   return absl::OkStatus();
 }
 
