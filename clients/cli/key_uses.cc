@@ -139,6 +139,10 @@ v1::ListKeyUsesRequest UsesRequest(const UsesOptions& options) {
   if (!options.signature_file.empty() && !options.signature.empty()) {
     throw Failure("give either --signature-file or --signature", "BAD_USAGE");
   }
+  if (options.token.starts_with("cvt_")) {
+    throw Failure("--token takes a token's ID, as `curvet token list` shows it, not its secret",
+                  "BAD_USAGE");
+  }
   v1::ListKeyUsesRequest request;
   request.set_key(options.name);
   request.set_actor(options.token);
@@ -181,6 +185,7 @@ Exit ListUses(const Context& context, const UsesOptions& options) {
       // A busy key has more uses than are worth holding for one table.
       context.json ? all.mutable_uses()->MergeFrom(page.uses())
                    : Print(context, page, UsesTable(page));
+      all.set_key_exists(page.key_exists());
       MergeSummaries(*all.mutable_logs(), page.logs());
       for (const std::string& spot : page.blind_spots()) all.add_blind_spots(whose + spot);
     } while (!request.page_token().empty());
@@ -189,6 +194,7 @@ Exit ListUses(const Context& context, const UsesOptions& options) {
                    std::ranges::all_of(all.logs(), &v1::SigningLogSummary::seen));
   std::string text = (found ? "\n" : "") + DescribeLogs(all.logs());
   for (const std::string& spot : all.blind_spots()) text += spot + "\n";
+  if (!all.key_exists()) text += "no key has this name now\n";
   if (!all.complete()) {
     text += found ? "incomplete: there may be more uses\n"
                   : "incomplete: no such use is in what was seen, but there may have been one\n";

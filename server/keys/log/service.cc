@@ -195,7 +195,11 @@ class KeyUseService {
 
     AddSummaries(response, known, walk.state());
     AddBlindSpots(response, walk, filter.start());
-    ASSIGN_OR_RETURN(const std::string chained_since, ChainedSince(known, request.key()));
+    ASSIGN_OR_RETURN(
+        const std::optional<rows::Key> key,
+        store_.ReadValue([&](store::Transaction& tx) { return rows::FindKey(tx, request.key()); }));
+    response.set_key_exists(key.has_value());
+    const std::string chained_since = ChainedSince(known, key);
     if (filter.start() <= chained_since) {
       response.add_blind_spots("an earlier release kept the log until " + chained_since +
                                ": its lines cannot be found by message, and any may be gone");
@@ -222,10 +226,7 @@ class KeyUseService {
 
   // Until when the key may have been used without a chain; "" if it never was. A deployment that
   // was restored to a new directory has no earlier lines to show for that, only the key's age.
-  absl::StatusOr<std::string> ChainedSince(const KnownLogs& known, std::string_view name) {
-    ASSIGN_OR_RETURN(
-        const std::optional<rows::Key> key,
-        store_.ReadValue([&](store::Transaction& tx) { return rows::FindKey(tx, name); }));
+  static std::string ChainedSince(const KnownLogs& known, const std::optional<rows::Key>& key) {
     std::string since, first_start;
     for (const auto& [id, log] : known) {
       since = std::max(since, log.unchained_until);

@@ -125,7 +125,7 @@ test("batches answer each item, and the log has each use once", async () => {
   const hash = (text) => createHash("sha256").update(text).digest("hex");
   const lines = readFileSync(join(server.dataDir, "signing.log"), "utf8").trim().split("\n").map(JSON.parse);
   assert.deepEqual(
-    lines.filter((line) => line.key === key).map((line) => Object.entries(line).at(-1)),
+    lines.filter((line) => line.key === key).map((line) => Object.entries(line).at(-2)),
     [
       ["encrypted_sha256", hash(first)],
       ["decrypted_sha256", hash(first)],

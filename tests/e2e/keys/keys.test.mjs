@@ -193,14 +193,16 @@ test("each signature is in the signing log before its reply", async () => {
   await create('logged "key"', "ed25519");
   const { signature } = await signWith('logged "key"');
   const lines = readFileSync(join(server.dataDir, "signing.log"), "utf8").trimEnd().split("\n");
-  const { time, ...entry } = lines.map((line) => JSON.parse(line)).at(-1);
+  const { time, message_hmac: digest, chain, ...entry } = lines.map((line) => JSON.parse(line)).at(-1);
   assert.deepEqual(entry, {
     actor: "admin",
     key: 'logged "key"',
     key_version: 1,
+    address: "127.0.0.1",
     signature_sha256: createHash("sha256").update(signature, "base64").digest("hex"),
   });
   assert.ok(Math.abs(Date.parse(time) - Date.now()) < 60_000);
+  assert.match(`${digest} ${chain}`, /^\w{32} \w{8}\.\d+\.\w{12}\.\w{32}$/);
 });
 
 test("the server replaces a signing log that was moved away", { timeout: 10_000 }, async (t) => {

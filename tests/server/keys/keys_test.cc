@@ -5,6 +5,7 @@
 #include "curvet/rsa.h"
 #include "identity/sessions.h"
 #include "keys/key_manager.h"
+#include "keys/log/walk.h"
 #include "keys/oprf/evaluations.h"
 #include "keys/signing/signatures.h"
 #include "login/password/keys.h"
@@ -241,6 +242,48 @@ TEST_F(KeysTest, NoSignatureLeavesWithoutItsLogLine) {
   log_->Sync();
   EXPECT_EQ(TrySign("key"), "OK");
   EXPECT_THAT(Files()["signing.log"].substr(line.size() + 10), testing::StartsWith("\n{\"time\""));
+}
+
+// Wherever in a batch the disk fills, and however often, the chain goes on from the last whole
+// line.
+TEST_F(KeysTest, AFullDiskLeavesTheChainValid) {
+  Create("key");
+  ASSERT_EQ(TrySign("key"), "OK");
+  const size_t line = Files()["signing.log"].size();
+  const std::vector<KeyUse> batch(3, {"key", 0, SignatureInput{"the message"}});
+  rlimit unlimited{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &unlimited), 0);
+  for (const size_t room : {line - 1, size_t{0}, size_t{1}, size_t{9}, line, line + 1, 2 * line}) {
+    for (int round = 0; round < 2; round++) {
+      const rlimit full{Files()["signing.log"].size() + room, unlimited.rlim_max};
+      const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+      ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &full), 0);
+      const std::string outcome = Outcome(signatures_->Sign(admin_, batch));
+      ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &unlimited), 0);
+      std::signal(SIGXFSZ, handler);
+      ASSERT_EQ(outcome, "AUDIT_UNAVAILABLE");
+      log_->Sync();
+    }
+    ASSERT_EQ(TrySign("key"), "OK");
+  }
+  LogWalk walk = LogWalk::Open(*log_, {}, "").value();
+  ASSERT_EQ(walk.ReadPage([](std::string_view, const ChainLink*) { return true; }).value(), "");
+  EXPECT_THAT(walk.state().problems, ElementsAre());
+  EXPECT_EQ(walk.state().chains.at(log_->id()).entries, log_->SyncedHead()->entry);
+}
+
+TEST_F(KeysTest, RetentionDoesNotTakeAFilesDateAlone) {
+  Create("key");
+  ASSERT_EQ(TrySign("key"), "OK");
+  const std::filesystem::path archive = dir_ / "signing-20010101T000000.000Z.log.gz";
+  std::filesystem::rename(dir_ / "signing.log", archive);
+  std::filesystem::last_write_time(
+      archive, std::filesystem::last_write_time(archive) - std::chrono::hours(48));
+  ASSERT_EQ(Outcome(log_->DeleteBefore(absl::Now() - absl::Hours(24))), "OK");
+  EXPECT_TRUE(std::filesystem::exists(archive));
+  ASSERT_EQ(Outcome(log_->DeleteBefore(absl::Now() + absl::Hours(24))), "OK");
+  EXPECT_FALSE(std::filesystem::exists(archive));
+  EXPECT_EQ(log_->record().deleted_through, 1);
 }
 
 TEST_F(KeysTest, AFaultyRsaSignatureRaisesTheAlarmAndIsNotReleased) {
