@@ -34,7 +34,8 @@ std::optional<std::string> BytesSpelledBy(std::string_view text) {
     return DecodeBase64(text.substr(text.rfind(':') + 1));
   }
   if (std::ranges::count(text, '.') == 2) return DecodeBase64(text.substr(text.rfind('.') + 1));
-  return DecodeHexOrBase64(text);
+  // Words, and so PEM's armour too, would pass for base64.
+  return text.find(' ') == std::string_view::npos ? DecodeHexOrBase64(text) : DecodeHex(text);
 }
 
 void AddEcdsaFormats(std::vector<std::string>& forms, const BIGNUM& r, const BIGNUM& s, int size) {

@@ -74,7 +74,8 @@ template <typename Response, typename Item, typename Work>
 absl::StatusOr<Response> RunBatch(const std::vector<Item>& items, Work work) {
   std::vector<int> order(items.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int i) { return GroupOf(items[i]); });
+  const auto group = [&](int i) { return GroupOf(items[i]); };
+  if (!std::ranges::is_sorted(order, {}, group)) std::ranges::stable_sort(order, {}, group);
 
   Response response;
   for (size_t i = 0; i < items.size(); i++) response.add_results();

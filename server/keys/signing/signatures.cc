@@ -29,11 +29,6 @@ std::vector<absl::StatusOr<std::string>> SignAll(const CachedVersion& version,
   return std::vector<absl::StatusOr<std::string>>(inputs.size(), signer.status());
 }
 
-absl::StatusOr<FoundKey> RefuseIfOnlyPublished(absl::StatusOr<FoundKey> found) {
-  if (found.ok()) RETURN_IF_ERROR(found->CheckActive());
-  return found;
-}
-
 SignedMessage MessageOf(const KeyUse& use) {
   if (!use.claims.empty()) return {use.claims, SignedMessage::kClaims};
   return {use.input->bytes, use.input->is_digest ? SignedMessage::kDigest : SignedMessage::kWhole};
@@ -115,14 +110,25 @@ absl::StatusOr<FoundKey> Signatures::Find(const Caller& caller, const KeyUse& us
 
 absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
     const Caller& caller, std::span<const KeyUse> items) {
-  std::vector<absl::StatusOr<FoundKey>> found;
+  std::vector<FoundKey> keys;  // one for each run of items that name the same
+  keys.reserve(items.size());  // so that `found` may point into it
+  const KeyUse* named = nullptr;
+  const auto find = [&](const KeyUse& item) -> absl::StatusOr<const FoundKey*> {
+    if (named != nullptr && named->key == item.key && named->key_version == item.key_version) {
+      RETURN_IF_ERROR(CheckInput(*keys.back().key->algorithm, item.input));
+      return &keys.back();
+    }
+    ASSIGN_OR_RETURN(FoundKey key, Find(caller, item));
+    RETURN_IF_ERROR(key.CheckActive());
+    if (!key.key->algorithm->signature_scheme()->signs_instantly())
+      RETURN_IF_ERROR(BeforeComputing());
+    named = &item;
+    return &keys.emplace_back(std::move(key));
+  };
+  std::vector<absl::StatusOr<const FoundKey*>> found;
   found.reserve(items.size());
   for (const KeyUse& item : items) {
-    const auto& key = found.emplace_back(RefuseIfOnlyPublished(Find(caller, item)));
-    if (key.ok() && !key->key->algorithm->signature_scheme()->signs_instantly()) {
-      RETURN_IF_ERROR(BeforeComputing());
-    }
-    RETURN_IF_ERROR(BeforeSideEffects());
+    if (!found.emplace_back(find(item)).ok()) RETURN_IF_ERROR(BeforeSideEffects());
   }
 
   std::vector<absl::StatusOr<Signature>> results;
@@ -138,9 +144,11 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
       continue;
     }
     // Neighbours with one key go to its signer together.
-    const CachedVersion* version = found[first]->version;
+    const FoundKey& key = **found[first];
+    const CachedVersion* version = key.version;
     inputs.clear();
-    for (size_t i = first; i < items.size() && found[i].ok() && found[i]->version == version; i++) {
+    for (size_t i = first; i < items.size() && found[i].ok() && (*found[i])->version == version;
+         i++) {
       inputs.push_back(*items[i].input);
     }
     for (absl::StatusOr<std::string>& signature : SignAll(*version, inputs)) {
@@ -149,8 +157,7 @@ absl::StatusOr<std::vector<absl::StatusOr<Signature>>> Signatures::Sign(
         continue;
       }
       results.emplace_back(Signature{*std::move(signature), version->number()});
-      usages.push_back(
-          {*found[first], results.back()->bytes, MessageOf(items[results.size() - 1])});
+      usages.push_back({key, results.back()->bytes, MessageOf(items[results.size() - 1])});
     }
   }
   RETURN_IF_ERROR(keys_.Log(caller, usages));

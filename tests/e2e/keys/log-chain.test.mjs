@@ -216,7 +216,7 @@ test("the chain and the messages' digests survive a new master key and a restore
   const newKey = newFile();
   await site.does("rotate-master-key", newKey);
   copyFileSync(newKey, site.path("master.key"));
-  await site.does("finish-rotation");
+  if (site.database) await site.does("finish-rotation");
   const backup = newFile();
   await site.does("backup", backup);
   server = await site.start();
