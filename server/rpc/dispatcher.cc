@@ -261,7 +261,9 @@ absl::Status Dispatcher::CheckHead(Admission& admission, const CallHead& head) {
       admission.is_stranger = false;
       admission.is_instant = endpoint.policy.is_instant;
       admission.queue = endpoint.policy.queue;
-      admission.owner = std::hash<std::string>()(admission.token);
+      // A workload gets as many tokens as it likes, which differ only after a dot.
+      const std::string_view token = admission.token;
+      admission.owner = std::hash<std::string_view>()(token.substr(0, token.find('.')));
       return absl::OkStatus();
     }
   }

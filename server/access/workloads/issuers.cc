@@ -19,6 +19,8 @@ constexpr auto kTrustedFor = 1h;
 constexpr int kFetchesAtOnce = 3;
 constexpr auto kFetchPause = 10s;
 constexpr auto kLongestWait = 5s;
+// Of all issuers together. Half of these threads are only for logins.
+constexpr int kMostFetches = 128;
 
 absl::Status Problem(std::string_view url, absl::string_view problem) {
   return absl::UnavailableError(absl::StrCat(jose::Excerpt(url), ": ", problem));
@@ -79,16 +81,19 @@ void Issuers::Start(Issuer& issuer, const v1::RoleSpec& spec) {
     }
     if (starts_failing) LogWarning("cannot fetch an issuer's keys", {{"error", issuer.problem}});
     issuer.fetching = false;
+    --fetches_;
     fetched_.notify_all();
   });
   issuer.fetching = true;
+  ++fetches_;
   issuer.started_at = Clock::now();
 }
 
 void Issuers::KeepFresh(const v1::RoleSpec& spec) {
   std::lock_guard lock(mutex_);
   Issuer& issuer = Find(spec);
-  if (!issuer.fetching && (!issuer.keys || Clock::now() - issuer.fetched_at > kRefetchAfter)) {
+  if (!issuer.fetching && fetches_ < kMostFetches / 2 &&
+      (!issuer.keys || Clock::now() - issuer.fetched_at > kRefetchAfter)) {
     Start(issuer, spec);
   }
 }
@@ -118,7 +123,8 @@ absl::StatusOr<std::shared_ptr<const jose::KeySet>> Issuers::KeysOf(const v1::Ro
   const auto trusted = [&] { return issuer.keys && now - issuer.fetched_at < kTrustedFor; };
   if (trusted() && (kid.empty() || issuer.keys->Has(kid))) return issuer.keys;
 
-  if (!issuer.fetching && issuer.paid_until <= now + (kFetchesAtOnce - 1) * kFetchPause) {
+  if (!issuer.fetching && fetches_ < kMostFetches &&
+      issuer.paid_until <= now + (kFetchesAtOnce - 1) * kFetchPause) {
     issuer.paid_until = std::max(issuer.paid_until, now) + kFetchPause;
     Start(issuer, spec);
   }

@@ -60,6 +60,7 @@ class Issuers {
   std::mutex mutex_;
   std::condition_variable fetched_;
   int waiters_ = 0;
+  int fetches_ = 0;
   std::map<Source, Issuer> issuers_;
 };
 

@@ -15,24 +15,28 @@ constexpr size_t kMacSize = 32;
 constexpr size_t kNonceSize = 8;
 constexpr size_t kLongestToken = 1024;
 
-std::string MacOf(const Role& role, std::string_view body) {
-  return Blake2b(store::Encode({"workload token", role.token.id, body}), role.key);
+std::string MacOf(const Role& role, std::string_view holder, std::string_view body) {
+  return Blake2b(store::Encode({"workload token", holder, body}), role.key);
 }
 
-// A token is its prefix, then in base64url: the bytes that its role's ID spells, a MAC, and a body.
+// A token is its prefix, then two parts in base64url with a dot between them. The first says who
+// holds it: the bytes that its role's ID spells, and the subject. The second is a MAC and a body.
 class Presented {
  public:
   explicit Presented(std::string_view token) {
-    if (token.size() > kLongestToken) return;
-    bytes_ = FromBase64Url(token.substr(kTokenPrefix.size())).value_or("");
+    token.remove_prefix(kTokenPrefix.size());
+    const size_t dot = token.find('.');
+    if (token.size() > kLongestToken || dot == std::string_view::npos) return;
+    holder_ = FromBase64Url(token.substr(0, dot)).value_or("");
+    proof_ = FromBase64Url(token.substr(dot + 1)).value_or("");
   }
 
-  bool is_whole() const { return bytes_.size() > kTokenIdSize + kMacSize; }
+  bool is_whole() const { return holder_.size() >= kTokenIdSize && proof_.size() > kMacSize; }
 
   // These need is_whole.
   std::string role_id() const {
     return std::string(rows::kRoleIdPrefix) +
-           absl::BytesToHexString(bytes_.substr(0, kTokenIdSize));
+           absl::BytesToHexString(holder_.substr(0, kTokenIdSize));
   }
 
   struct Body {
@@ -44,18 +48,19 @@ class Presented {
 
   // Nothing unless `role` issued it.
   std::optional<Body> Open(const Role* role) const {
-    const std::string_view body = std::string_view(bytes_).substr(kTokenIdSize + kMacSize);
+    const std::string_view body = std::string_view(proof_).substr(kMacSize);
     if (role == nullptr ||
-        sodium_memcmp(&bytes_[kTokenIdSize], MacOf(*role, body).data(), kMacSize) != 0) {
+        sodium_memcmp(proof_.data(), MacOf(*role, holder_, body).data(), kMacSize) != 0) {
       return std::nullopt;
     }
     store::FieldReader fields(body);
     return Body{fields.Int(), absl::FromUnixMillis(fields.Int()),
-                absl::FromUnixMillis(fields.Int()), fields.Bytes()};
+                absl::FromUnixMillis(fields.Int()), std::string_view(holder_).substr(kTokenIdSize)};
   }
 
  private:
-  std::string bytes_;
+  std::string holder_;
+  std::string proof_;
 };
 
 absl::Status Unauthenticated(std::string_view reason, std::string_view message) {
@@ -86,11 +91,12 @@ std::string TokenIdOf(const Role& role, std::string_view subject) {
 
 WorkloadToken IssueToken(const Role& role, std::string_view subject, absl::Time now) {
   const absl::Time expire_time = std::min(now + role.token_lifetime(), role.token.expire_time);
-  const std::string body(
-      store::Encode({role.token.epoch, absl::ToUnixMillis(now), absl::ToUnixMillis(expire_time),
-                     subject, RandomBytes(kNonceSize)}));
-  const std::string id = absl::HexStringToBytes(role.token.id.substr(rows::kRoleIdPrefix.size()));
-  return {.secret = std::string(kTokenPrefix) + Base64Url(id + MacOf(role, body) + body),
+  const std::string body(store::Encode({role.token.epoch, absl::ToUnixMillis(now),
+                                        absl::ToUnixMillis(expire_time), RandomBytes(kNonceSize)}));
+  const std::string holder =
+      absl::HexStringToBytes(role.token.id.substr(rows::kRoleIdPrefix.size())).append(subject);
+  return {.secret = std::string(kTokenPrefix) + Base64Url(holder) + "." +
+                    Base64Url(MacOf(role, holder, body) + body),
           .id = TokenIdOf(role, subject),
           .subject = std::string(subject),
           .actions = role.token.actions,

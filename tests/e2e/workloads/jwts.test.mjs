@@ -38,12 +38,18 @@ test("a JWT gets a token with the role's rights, and no others", async () => {
   await w.hasEnded(await issuer.jwt());
 });
 
-test("no byte of a token can be changed", async () => {
-  const bytes = Buffer.from((await w.token("pod", issuer.jwt())).slice(4), "base64url");
-  for (let at = 0; at < bytes.length; at++) {
-    await w.hasEnded(`cvw_${encode(bytes.map((byte, i) => byte ^ (i === at)))}`);
+test("no byte of a token can be changed, and a holder's tokens start alike", async () => {
+  const [token, again] = [await w.token("pod", issuer.jwt()), await w.token("pod", issuer.jwt())];
+  // That start is who a call waits in the queues as.
+  assert.equal(token.split(".")[0], again.split(".")[0]);
+  const parts = token.slice("cvw_".length).split(".").map((part) => Buffer.from(part, "base64url"));
+  for (const [which, part] of parts.entries()) {
+    const flipped = [...part.keys()].map((at) => part.map((byte, i) => byte ^ (i === at)));
+    for (const changed of [...flipped, ...[0, 8, 32, part.length - 1].map((size) => part.subarray(0, size))]) {
+      await w.hasEnded(`cvw_${parts.map((each, i) => encode(i === which ? changed : each)).join(".")}`);
+    }
   }
-  for (const size of [0, 8, 40, 41, bytes.length - 1]) await w.hasEnded(`cvw_${encode(bytes.subarray(0, size))}`);
+  await w.hasEnded("cvw_");
 });
 
 test("each algorithm is taken, and only with its signature", async () => {
