@@ -143,6 +143,7 @@ absl::StatusOr<KeySet::Key> KeySet::ReadKey(const Json& jwk) {
 
 absl::StatusOr<KeySet> KeySet::Read(std::string_view text) {
   const Json set = ParseObject(text);
+  if (set.is_null()) return Fault("is not a JWK Set: it is not valid JSON, or not one object");
   const Json jwks = set.contains("kty")    ? Json::array({set})
                     : set.contains("keys") ? set["keys"]
                                            : Json();
