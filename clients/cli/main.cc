@@ -76,6 +76,8 @@ void AddConnectionOptions(CLI::App& app, Client::Options& options) {
       "A local server's directory, for its address and admin token");
   add("--token-file", options.token_file, "CURVET_TOKEN_FILE",
       "An API token; or put the token in CURVET_TOKEN");
+  add("--role", options.role, "CURVET_ROLE", "Log in as this workload role, in place of a token");
+  add("--jwt-file", options.jwt_file, "CURVET_JWT_FILE", "The platform's JWT, for --role");
   add("--ca-file", options.ca_file, "CURVET_CA_FILE", "Trust this CA, in place of the system's");
   add("--client-cert-file", options.cert_file, "CURVET_CLIENT_CERT_FILE",
       "A certificate, for mutual TLS");

@@ -145,6 +145,12 @@ Exit ExplainLogin(const Context& context, const RoleOptions& options) {
   return is_taken ? Exit::kOk : Exit::kDoesNotVerify;
 }
 
+Exit PrintRoleToken(const Context& context) {
+  const v1::LoginResponse response = context.client.LogIn();
+  Print(context, response, response.secret() + "\n");
+  return Exit::kOk;
+}
+
 }  // namespace
 
 void AddWorkloadCommands(Command& root) {
@@ -182,6 +188,7 @@ void AddWorkloadCommands(Command& root) {
       .Required("ROLE", options->name, "Its name")
       .Required("FILE", options->jwt_file, "The JWT, or - for stdin")
       .Run(with_options(ExplainLogin));
+  workload.Add("login", "Print a short-lived token, for --role and --jwt-file").Run(PrintRoleToken);
 }
 
 }  // namespace curvet::cli

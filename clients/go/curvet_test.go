@@ -207,6 +207,24 @@ func TestRealServer(t *testing.T) {
 	mailbox := must(messages.ListMailbox(ctx, &pb.ListMailboxRequest{DeviceId: "lamp"})).Messages
 	expect(t, string(mailbox[len(mailbox)-1].Payload), "from Go")
 
+	// A stream that outlives its role's token can be opened again.
+	messages = pb.NewMessageServiceClient(dial(t, curvet.Config{
+		Server: os.Getenv("CURVET_TEST_SERVER"), Role: "backend", JWTFile: os.Getenv("CURVET_TEST_JWT_FILE"),
+	}))
+	watch := must(messages.WatchMessages(ctx, &pb.WatchMessagesRequest{}))
+	must(watch.Recv())
+	roles := pb.NewWorkloadServiceClient(conn)
+	spec := must(roles.GetRole(ctx, &pb.GetRoleRequest{Name: "backend"})).Role.Spec
+	must(roles.DeleteRole(ctx, &pb.DeleteRoleRequest{Name: "backend"}))
+	must(roles.CreateRole(ctx, &pb.CreateRoleRequest{Name: "backend", Spec: spec}))
+	for err = nil; err == nil; {
+		_, err = watch.Recv()
+	}
+	expect(t, status.Code(err), codes.Unavailable)
+	expect(t, curvet.Reason(err), "TOKEN_INVALID")
+	batch = must(must(messages.WatchMessages(ctx, &pb.WatchMessagesRequest{})).Recv())
+	expect(t, string(batch.Messages[0].Payload), "a reading")
+
 	_, err = pb.NewKeyServiceClient(dial(t, curvet.Config{
 		Server: os.Getenv("CURVET_TEST_SERVER"), TLS: &tls.Config{}, Attempts: 1, // trusts only the system's CAs
 	})).ListKeys(ctx, &pb.ListKeysRequest{})

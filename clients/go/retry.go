@@ -29,6 +29,7 @@ var pureAction = regexp.MustCompile(`\.read$|^curves\.|^keys\.(sign|verify|agree
 
 // method is what the .proto files say about a method; the zero value for one that they lack.
 type method struct {
+	path      string
 	action    string
 	requestID protoreflect.FieldDescriptor // nil if the request has none
 }
@@ -41,6 +42,7 @@ func findMethod(path string) method {
 		return method{}
 	}
 	return method{
+		path:      path,
 		action:    proto.GetExtension(descriptor.Options(), curvetv1.E_Permission).(string),
 		requestID: descriptor.Input().Fields().ByName("request_id"),
 	}
@@ -50,9 +52,11 @@ func (m method) mayRetry(e *Error) bool {
 	if e.Reason == "RATE_LIMITED" || e.Reason == "QUEUE_FULL" { // The server did nothing.
 		return true
 	}
+	// A login whose reply is lost only leaves a token that nobody has.
+	login := m.path == curvetv1.WorkloadService_Login_FullMethodName
 	// gRPC cancels a call that reaches a server just as it stops.
 	lost := e.Code == codes.Unavailable || e.Code == codes.Canceled
-	return lost && (m.requestID != nil || pureAction.MatchString(m.action))
+	return lost && (m.requestID != nil || login || pureAction.MatchString(m.action))
 }
 
 // withRequestID leaves the caller's message as it is, since they may send it again on purpose.
@@ -70,19 +74,27 @@ func (c *Config) call(ctx context.Context, path string, request, response any, c
 	send grpc.UnaryInvoker, options ...grpc.CallOption) error {
 	m := findMethod(path)
 	request = m.withRequestID(request)
-	ctx, err := c.authorize(ctx, m)
-	if err != nil {
-		return err
-	}
 	deadline, ok := ctx.Deadline()
 	if !ok {
 		deadline = time.Now().Add(c.Timeout)
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
+	token, workload, err := c.credential(ctx, conn, m, false)
+	if err != nil {
+		return err
+	}
 
+	mayLogIn := true
 	for attempt, backoff := 1, firstBackoff; ; attempt, backoff = attempt+1, min(2*backoff, longestBackoff) {
-		err := explain(send(ctx, path, request, response, conn, options...))
+		err := explain(send(bearing(ctx, token), path, request, response, conn, options...))
+		if workload.forgetIfRefused(token, err) && mayLogIn { // The server did nothing.
+			mayLogIn = false
+			if token, err = workload.token(ctx, conn, false); err != nil {
+				return err
+			}
+			err = explain(send(bearing(ctx, token), path, request, response, conn, options...))
+		}
 		var failure *Error
 		if !errors.As(err, &failure) || attempt == c.Attempts || !m.mayRetry(failure) {
 			return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 )
 
@@ -21,16 +22,17 @@ func WithToken(ctx context.Context, token string) context.Context {
 // A token is ASCII, so dropping these decodes UTF-8 and UTF-16, with or without a byte order mark.
 var encodingMarks = strings.NewReplacer("\xef\xbb\xbf", "", "\xff\xfe", "", "\xfe\xff", "", "\x00", "")
 
-func (c *Config) tokenFor(ctx context.Context) (string, error) {
-	if token, given := ctx.Value(tokenKey{}).(string); given {
-		return checked(token)
+func readToken(file string) (string, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return "", fmt.Errorf("curvet: %w", err)
 	}
+	return checked(encodingMarks.Replace(string(data)))
+}
+
+func (c *Config) ownToken() (string, error) {
 	if c.TokenFile != "" {
-		data, err := os.ReadFile(c.TokenFile)
-		if err != nil {
-			return "", fmt.Errorf("curvet: %w", err)
-		}
-		return checked(encodingMarks.Replace(string(data)))
+		return readToken(c.TokenFile)
 	}
 	if c.Token == "" {
 		return "", nil
@@ -46,13 +48,27 @@ func checked(token string) (string, error) {
 	return token, nil
 }
 
-func (c *Config) authorize(ctx context.Context, m method) (context.Context, error) {
-	if m.action == "anonymous" {
-		return ctx, nil
+// credential returns the token for a call, if it has one, and the workload if the token is its own.
+func (c *Config) credential(ctx context.Context, conn *grpc.ClientConn, m method, fresh bool) (string, *workload, error) {
+	token, given := ctx.Value(tokenKey{}).(string)
+	var err error
+	switch {
+	case m.action == "anonymous":
+		return "", nil, nil
+	case given:
+		token, err = checked(token)
+	case c.workload != nil:
+		token, err = c.workload.token(ctx, conn, fresh)
+		return token, c.workload, err
+	default:
+		token, err = c.ownToken()
 	}
-	token, err := c.tokenFor(ctx)
+	return token, nil, err
+}
+
+func bearing(ctx context.Context, token string) context.Context {
 	if token == "" {
-		return ctx, err
+		return ctx
 	}
-	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+token), nil
+	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+token)
 }

@@ -1,6 +1,6 @@
 
 # What needs neither gRPC nor protobuf, and so suits the PKCS #11 module too.
-add_library(curvet_native_base STATIC http.cc input.cc target.cc)
+add_library(curvet_native_base STATIC http.cc input.cc target.cc workload.cc)
 compile_as_one_file(curvet_native_base)
 target_include_directories(curvet_native_base PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(curvet_native_base PUBLIC server_text PRIVATE PkgConfig::curl)

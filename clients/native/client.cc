@@ -7,7 +7,9 @@
 #include "absl/strings/str_replace.h"
 #include "base/grpc_log.h"
 #include "clients/native/failure.h"
+#include "clients/native/workload.h"
 #include "curvet/v1/options.pb.h"
+#include "curvet/v1/workload.pb.h"
 #include "google/rpc/status.pb.h"
 
 namespace curvet::native {
@@ -51,6 +53,8 @@ Failure FailureOf(const grpc::Status& status, const std::string& address) {
 }  // namespace
 
 void Client::Connect() {
+  const std::lock_guard lock(mutex_);
+  if (channel_) return;
   target_ = FindServer(options_);
   DivertGrpcLog([](std::string_view, bool) {});  // What matters comes back in the status.
   grpc::ChannelArguments arguments;
@@ -66,19 +70,43 @@ void Client::Connect() {
       arguments);
 }
 
+v1::LoginResponse Client::LogIn() {
+  if (!IsWorkload(options_)) {
+    throw Failure("give --role and --jwt-file, or set CURVET_ROLE and CURVET_JWT_FILE",
+                  "BAD_USAGE");
+  }
+  Connect();
+  v1::LoginRequest request;
+  request.set_role(options_.role);
+  request.set_jwt(ReadJwt(options_, target_.tls || target_.is_loopback));
+  v1::LoginResponse response;
+  Send(response, "WorkloadService/Login", request, "");
+  return response;
+}
+
 void Client::Call(pb::Message& response, const std::string& method, const pb::Message& request,
                   const std::string& login_token) {
-  grpc::ClientContext context;
-  {
-    std::lock_guard lock(mutex_);
-    if (!channel_) Connect();
-    if (!login_token.empty()) {
-      context.AddMetadata("authorization", "Bearer " + login_token);
-    } else if (const std::string permission = PermissionOf(method); permission != "anonymous") {
-      if (!token_) token_ = FindToken(options_, target_, permission);
-      context.AddMetadata("authorization", "Bearer " + *token_);
-    }
+  Connect();
+  const auto send = [&](const std::string& token) { Send(response, method, request, token); };
+  const std::string permission = PermissionOf(method);
+  if (!login_token.empty() || permission == "anonymous") return send(login_token);
+  // Only a user's token has an account's permissions.
+  if (IsWorkload(options_) && !permission.starts_with("account")) {
+    const auto log_in = [&] {
+      const v1::LoginResponse login = LogIn();
+      return WorkloadToken{login.secret(), std::chrono::seconds(login.lifetime().seconds())};
+    };
+    return CallAsWorkload(options_, target_.address, log_in, send);
   }
+  if (const std::lock_guard lock(mutex_); !token_)
+    token_ = FindToken(options_, target_, permission);
+  send(*token_);
+}
+
+void Client::Send(pb::Message& response, const std::string& method, const pb::Message& request,
+                  const std::string& token) {
+  grpc::ClientContext context;
+  if (!token.empty()) context.AddMetadata("authorization", "Bearer " + token);
   // gRPC connects again only while a thread waits for it, and a call that fails at once does not.
   if (channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_TRANSIENT_FAILURE)
     channel_->WaitForConnected(gpr_time_from_millis(200, GPR_TIMESPAN));
@@ -102,6 +130,7 @@ void Client::Call(pb::Message& response, const std::string& method, const pb::Me
                       status.error_code() == grpc::StatusCode::UNAVAILABLE ||
                       status.error_code() == grpc::StatusCode::DEADLINE_EXCEEDED ||
                       status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED;
+  failure.unauthenticated = status.error_code() == grpc::StatusCode::UNAUTHENTICATED;
   throw Failure(failure);
 }
 

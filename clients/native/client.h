@@ -10,6 +10,9 @@
 namespace google::protobuf {
 class Message;
 }
+namespace curvet::v1 {
+class LoginResponse;
+}
 namespace grpc {
 class Channel;
 }
@@ -37,9 +40,14 @@ class Client {
     return response;
   }
 
+  // A new token for the options' role. `Call` gets and renews one by itself.
+  v1::LoginResponse LogIn();
+
  private:
   void Call(google::protobuf::Message& response, const std::string& method,
             const google::protobuf::Message& request, const std::string& login_token);
+  void Send(google::protobuf::Message& response, const std::string& method,
+            const google::protobuf::Message& request, const std::string& token);
   void Connect();
 
   const Options options_;

@@ -14,9 +14,10 @@ struct Failure : std::runtime_error {
                    bool refuted = false)
       : std::runtime_error(message), reason(std::move(stable_reason)), does_not_verify(refuted) {}
 
-  std::string reason;      // the server's, if it gave one
-  bool does_not_verify;    // A proof, password or PIN was checked, and is wrong.
-  bool transient = false;  // The server is out of reach or overloaded.
+  std::string reason;            // the server's, if it gave one
+  bool does_not_verify;          // A proof, password or PIN was checked, and is wrong.
+  bool transient = false;        // The server is out of reach or overloaded.
+  bool unauthenticated = false;  // The server did not accept the credential.
 };
 
 template <class T>

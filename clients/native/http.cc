@@ -76,6 +76,7 @@ Http::Http(std::string url, const Options& options, bool only_http2)
   const std::string host = PartOf(parts.get(), CURLUPART_HOST),
                     name = options.server_name.empty() ? host : options.server_name,
                     place = name + ":" + PartOf(parts.get(), CURLUPART_PORT);
+  is_private_ = tls || IsLoopback(place);
   base_ = (tls ? "https://" : "http://") + place +
           std::string(absl::StripSuffix(PartOf(parts.get(), CURLUPART_PATH), "/"));
   if (!name.starts_with('[')) addresses_ = ListOf({place + ":" + AddressesOf(host)});

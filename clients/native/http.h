@@ -25,6 +25,8 @@ class Http {
   Http(std::string url, const Options& options, bool only_http2 = false);
 
   const std::string& url() const { return url_; }
+  // Whether it has TLS, or is on loopback.
+  bool is_private() const { return is_private_; }
 
   // A POST if there is a `body`, and otherwise a GET. A header is "name: value".
   Reply Send(const std::string& path, const std::vector<std::string>& headers,
@@ -33,6 +35,7 @@ class Http {
  private:
   const std::string url_;
   std::string base_;  // the same, with the name that the certificate must have
+  bool is_private_;
   std::shared_ptr<void> addresses_, handle_;
 };
 

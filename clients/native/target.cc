@@ -13,18 +13,18 @@
 namespace curvet::native {
 namespace {
 
+std::string DataDir(const Options& options) {
+  return options.data_dir.empty() ? DefaultDataDir() : options.data_dir;
+}
+
+}  // namespace
+
 bool IsLoopback(const std::string& address) {
   std::string host = address.substr(0, address.rfind(':'));
   in_addr v4{};
   return host == "localhost" || host == "[::1]" ||
          (inet_pton(AF_INET, host.c_str(), &v4) == 1 && host.starts_with("127."));
 }
-
-std::string DataDir(const Options& options) {
-  return options.data_dir.empty() ? DefaultDataDir() : options.data_dir;
-}
-
-}  // namespace
 
 Target FindServer(const Options& options) {
   std::string url = options.server;
@@ -69,7 +69,10 @@ std::string FindToken(const Options& options, const Target& target, const std::s
   std::error_code error;
   if (!AddressFile::Read(DataDir(options)).value_or("").ends_with("://" + target.address) ||
       !std::filesystem::exists(path, error)) {
-    throw Failure("this needs a token: give --token-file, or set CURVET_TOKEN", "TOKEN_MISSING");
+    throw Failure(
+        "this needs a token: give --token-file, or set CURVET_TOKEN; or log in with --role and "
+        "--jwt-file",
+        "TOKEN_MISSING");
   }
   return ReadToken(path);
 }

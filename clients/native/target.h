@@ -10,6 +10,7 @@ struct Options {
   std::string server, data_dir, token_file;
   std::string ca_file, cert_file, key_file, server_name;
   uint32_t timeout_seconds = 30;
+  std::string role = {}, jwt_file = {};
 };
 
 struct Target {
@@ -17,6 +18,9 @@ struct Target {
   bool tls = false;
   bool is_loopback = false;
 };
+
+// Of HOST:PORT.
+bool IsLoopback(const std::string& address);
 
 Target FindServer(const Options& options);
 

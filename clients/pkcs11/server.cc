@@ -15,6 +15,8 @@
 #include "base/ssh_wire.h"
 #include "clients/native/failure.h"
 #include "clients/native/http.h"
+#include "clients/native/input.h"
+#include "clients/native/workload.h"
 
 namespace curvet::pkcs11 {
 namespace {
@@ -53,7 +55,9 @@ native::Options OptionsFromEnvironment() {
                           variable("CURVET_CLIENT_CERT_FILE"),
                           variable("CURVET_CLIENT_KEY_FILE"),
                           variable("CURVET_SERVER_NAME"),
-                          /*timeout_seconds=*/5};
+                          /*timeout_seconds=*/5,
+                          variable("CURVET_ROLE"),
+                          variable("CURVET_JWT_FILE")};
   const std::string timeout = variable("CURVET_TIMEOUT");
   if (!timeout.empty() &&
       (!absl::SimpleAtoi(timeout, &options.timeout_seconds) || options.timeout_seconds == 0)) {
@@ -62,9 +66,15 @@ native::Options OptionsFromEnvironment() {
   return options;
 }
 
+[[noreturn]] void Refused(const std::string& message, bool unauthenticated) {
+  Failure failure(message);
+  failure.unauthenticated = unauthenticated;
+  throw Failure(failure);
+}
+
 json ResultOf(Http::Reply reply, bool is_grpc, const std::string& url) {
   if (is_grpc && reply.headers.contains("grpc-status") && reply.headers["grpc-status"] != "0") {
-    throw Failure(PercentDecoded(reply.headers["grpc-message"]));
+    Refused(PercentDecoded(reply.headers["grpc-message"]), reply.headers["grpc-status"] == "16");
   }
   if (is_grpc) reply.body.erase(0, kFrameHeadSize);
   json body = json::parse(reply.body, nullptr, /*allow_exceptions=*/false);
@@ -72,8 +82,22 @@ json ResultOf(Http::Reply reply, bool is_grpc, const std::string& url) {
     throw Failure(url + " answers with status " + std::to_string(reply.status) +
                   ", and not as curvet does");
   }
-  if (reply.status != 200) throw Failure(body.value("message", "the server refused"));
+  if (reply.status != 200)
+    Refused(body.value("message", "the server refused"), reply.status == 401);
   return body;
+}
+
+json Send(Http& http, bool is_grpc, const std::string& method, const json& request,
+          const std::string& token) {
+  std::vector<std::string> headers = {is_grpc ? "content-type: application/grpc+json"
+                                              : "content-type: application/json"};
+  if (!token.empty()) headers.push_back("authorization: Bearer " + token);
+  std::string body = request.dump();
+  if (is_grpc) {
+    headers.insert(headers.end(), {"te: trailers", "curvet-encoding: json"});
+    body = '\0' + ssh::String(body);  // no flags, and the length in four big-endian bytes
+  }
+  return ResultOf(http.Send("/curvet.v1." + method, headers, body), is_grpc, http.url());
 }
 
 }  // namespace
@@ -85,16 +109,8 @@ json CallServer(const std::string& method, const json& request) {
   const native::Target target = is_grpc ? native::FindServer(options) : native::Target{"none"};
   const std::string url =
       is_grpc ? (target.tls ? "https://" : "http://") + target.address : options.server;
-  std::vector<std::string> headers = {
-      "authorization: Bearer " + native::FindToken(options, target, "keys.sign"),
-      is_grpc ? "content-type: application/grpc+json" : "content-type: application/json"};
-  std::string body = request.dump();
-  if (is_grpc) {
-    headers.insert(headers.end(), {"te: trailers", "curvet-encoding: json"});
-    body = '\0' + ssh::String(body);  // no flags, and the length in four big-endian bytes
-  }
 
-  // A connection that fails is dropped, so the next call looks the server up again.
+  // A call that fails drops its connection, so the next one looks the server up again.
   Pool& pool = ThePool();
   std::list<Http> mine;
   if (const std::lock_guard lock(pool.mutex); !pool.idle.empty()) {
@@ -102,12 +118,29 @@ json CallServer(const std::string& method, const json& request) {
   }
   if (!mine.empty() && mine.front().url() != url) mine.clear();
   if (mine.empty()) mine.emplace_back(url, options, is_grpc);
-  Http::Reply reply = mine.front().Send("/curvet.v1." + method, headers, body);
-  {
-    const std::lock_guard lock(pool.mutex);
-    pool.idle.splice(pool.idle.begin(), mine);
+  Http& http = mine.front();
+
+  json result;
+  const auto call = [&](const std::string& token) {
+    result = Send(http, is_grpc, method, request, token);
+  };
+  const auto log_in = [&] {
+    const json login =
+        Send(http, is_grpc, "WorkloadService/Login",
+             {{"role", options.role}, {"jwt", native::ReadJwt(options, http.is_private())}}, "");
+    // The lifetime is like "900s" or "899.500s".
+    return native::WorkloadToken{
+        native::ParseToken(login.at("secret").get<std::string>(), "the server's reply"),
+        std::chrono::seconds(std::stoi(login.at("lifetime").get<std::string>()))};
+  };
+  if (native::IsWorkload(options)) {
+    native::CallAsWorkload(options, url, log_in, call);
+  } else {
+    call(native::FindToken(options, target, "keys.sign"));
   }
-  return ResultOf(std::move(reply), is_grpc, url);
+  const std::lock_guard lock(pool.mutex);
+  pool.idle.splice(pool.idle.begin(), mine);
+  return result;
 }
 
 void CloseConnections() {

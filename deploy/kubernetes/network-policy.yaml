@@ -26,3 +26,8 @@ spec:
       ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
     # Add `to`, with your PostgreSQL's address or namespace.
     - ports: [{ port: 5432 }]
+    # The issuers of workloads' JWTs, and applications' back channels. A cluster's own issuer is its
+    # API server, often on 6443 behind its Service. Add `to`, if their addresses are fixed.
+    - ports: [{ port: 443 }, { port: 6443 }]
+    # Add `to`, with your mail server's address. Without mail, remove this.
+    - ports: [{ port: 465 }, { port: 587 }]

@@ -22,7 +22,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): a bug s
   program.Add<DevicesModule>(identity);
   program.Add<OidcModule>(identity);
   const std::vector own_issuers = {&identity.settings().token_issuer, &identity.site().public_url};
-  program.Add<WorkloadsModule>(access, FetchDocument, own_issuers);
-  program.Add<VaultModule>(keys);
+  auto& workloads = program.Add<WorkloadsModule>(access, FetchDocument, own_issuers);
+  program.Add<VaultModule>(keys, workloads);
   return program.Main({argv + 1, argv + argc});
 }

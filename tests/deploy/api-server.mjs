@@ -49,6 +49,7 @@ export async function startApiServer() {
   const token = randomUUID();
   const { privateKey } = newKeyPair("ec", { namedCurve: "P-256" });
   const accountKey = fileWith(privateKey.export({ type: "sec1", format: "pem" }));
+  const issuer = `https://127.0.0.1:${port}`;
   start("kube-apiserver", {
     "etcd-servers": etcd,
     "bind-address": "127.0.0.1",
@@ -58,14 +59,14 @@ export async function startApiServer() {
     "tls-cert-file": cert,
     "tls-private-key-file": `${dir}/key.pem`,
     "token-auth-file": fileWith(`${token},test,1,system:masters\n`),
-    "anonymous-auth": false,
-    "service-account-issuer": "test",
+    "authorization-mode": "RBAC",
+    "service-account-issuer": issuer,
     "service-account-key-file": accountKey,
     "service-account-signing-key-file": accountKey,
     "service-cluster-ip-range": "10.96.0.0/24",
   });
 
-  const cluster = { server: `https://127.0.0.1:${port}`, "certificate-authority": cert };
+  const cluster = { server: issuer, "certificate-authority": cert };
   const config = {
     "current-context": "test",
     contexts: [{ name: "test", context: { cluster: "test", user: "test" } }],
@@ -81,5 +82,5 @@ export async function startApiServer() {
     assert.ok(alive && Date.now() < deadline, `the API server did not start: ${log}`);
     await sleep(500);
   }
-  return { kubectl, env, stop };
+  return { kubectl, env, issuer, cert, stop };
 }

@@ -1,22 +1,24 @@
 // Follows docs/operating/deploy.md on a real API server, then runs the pod that it stored as processes.
 import assert from "node:assert/strict";
-import { chmodSync, chownSync, copyFileSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { createPublicKey, verify } from "node:crypto";
+import { chmodSync, chownSync, copyFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { selfSigned } from "../e2e/support/certificate.mjs";
 import * as postgres from "../e2e/support/postgres.mjs";
 import { fileWith, run, succeeds } from "../e2e/support/run.mjs";
-import { program, root } from "../e2e/support/server.mjs";
+import { program, root, scratchDir } from "../e2e/support/server.mjs";
 import { startApiServer } from "./api-server.mjs";
 import { isRoot, makePod } from "./pod.mjs";
 
-const { kubectl, env, stop } = await startApiServer();
+const { kubectl, env, issuer, cert: clusterCa, stop } = await startApiServer();
 after(stop);
 const cluster = postgres.createCluster();
 const { dir: home, cert } = await selfSigned();
 symlinkSync(join(root, "deploy"), join(home, "deploy"));
-copyFileSync(cert, join(home, "postgresql-ca.pem"));
+for (const name of ["postgresql-ca.pem", "ca.pem"]) copyFileSync(cert, join(home, name));
+copyFileSync(clusterCa, join(home, "cluster-ca.pem"));
 
 const guide = readFileSync(join(root, "docs/operating/deploy.md"), "utf8");
 const [, steps] = guide.match(/^## Kubernetes$.*?^```sh$(.*?)^```$/ms);
@@ -95,6 +97,11 @@ test("Prometheus can find a replica that is not ready", () => {
   assert.deepEqual([clusterIP, publishNotReadyAddresses], ["None", true]);
 });
 
+test("the network policy lets a replica reach issuers and mail", () => {
+  const open = all("NetworkPolicy")[0].spec.egress.filter(({ to }) => !to).flatMap(({ ports }) => ports);
+  assert.deepEqual(open.map(({ port }) => port).sort((a, b) => a - b), [443, 465, 587, 5432, 6443]);
+});
+
 async function passes(server, probe) {
   const { scheme, port, path } = container[probe].httpGet;
   const url = `${scheme}://${server[port]}${path}`;
@@ -109,11 +116,54 @@ async function becomesReady(server, wanted) {
   }
 }
 
-test("pods serve one deployment with their own settings, files and probes", async (t) => {
-  if (isRoot) {
-    chownSync(cluster, statSync(cluster).uid, spec.securityContext.runAsGroup);
-    chmodSync(cluster, 0o710);
+if (isRoot) {
+  chownSync(cluster, statSync(cluster).uid, spec.securityContext.runAsGroup);
+  chmodSync(cluster, 0o710);
+}
+
+test("the example job logs in with a JWT of its service account, and signs", async (t) => {
+  const server = await makePod(spec, dataOf).start();
+  t.after(server.stop);
+  const section = guide.match(/^### Pods that sign$.*?^## /ms)[0];
+  const [byDiscovery, byCopy] = [...section.matchAll(/^```sh$(.*?)^```$/gms)].map(([, code]) => code);
+  const reach = { PATH: `${program("")}:${process.env.PATH}`, CURVET_SERVER: server.grpc };
+  const administer = (code) =>
+    succeeds("bash", ["-ec", code.replace("https://kubernetes.default.svc.cluster.local", issuer)], {
+      cwd: home,
+      env: { ...env, ...reach, issuer, CURVET_CA_FILE: "ca.pem", CURVET_TOKEN_FILE: "admin-token" },
+    });
+  await administer(byDiscovery);
+
+  // The kubelet's work.
+  const get = async (...words) => JSON.parse((await kubectl(["get", "-n", "shop", "-o", "json", ...words])).stdout);
+  const pod = (await get("job", "sign")).spec.template.spec;
+  const [{ command, env: variables, volumeMounts }] = pod.containers;
+  const [{ serviceAccountToken: projected }, { configMap }] = pod.volumes[0].projected.sources;
+  const volume = scratchDir();
+  const inPod = (text) => text.replace(volumeMounts[0].mountPath, volume);
+  for (const [name, text] of Object.entries((await get("configmap", configMap.name)).data)) writeFileSync(join(volume, name), text);
+  async function runJob(account = pod.serviceAccountName, audience = ["--audience", projected.audience]) {
+    const jwt = await kubectl(["create", "token", "-n", "shop", account, ...audience, `--duration=${projected.expirationSeconds}s`]);
+    writeFileSync(join(volume, projected.path), jwt.stdout);
+    const own = Object.fromEntries(variables.map(({ name, value }) => [name, inPod(value)]));
+    return run(command[0], command.slice(1).map(inPod), { env: { ...own, ...reach } });
   }
+
+  const publicKey = createPublicKey(await administer("curvet key export shop-orders"));
+  async function signs() {
+    const { stdout, stderr } = await runJob();
+    assert.ok(verify(null, readFileSync(inPod(command.at(-1))), publicKey, Buffer.from(stdout, "base64")), stderr);
+  }
+  await signs();
+  await kubectl(["create", "serviceaccount", "-n", "shop", "other"]);
+  assert.match((await runJob("other")).stderr, /JWT_REFUSED/);
+  assert.match((await runJob(pod.serviceAccountName, [])).stderr, /JWT_REFUSED/);
+
+  await administer(`kubectl delete clusterrolebinding issuer-discovery${byCopy}`);
+  await signs();
+});
+
+test("pods serve one deployment with their own settings, files and probes", async (t) => {
   const start = async (pod) => {
     const server = await pod.start();
     t.after(server.stop);

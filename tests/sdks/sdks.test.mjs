@@ -10,12 +10,14 @@ import { ed25519 } from "@noble/curves/ed25519.js";
 import { selfSigned } from "../e2e/support/certificate.mjs";
 import { openChannel } from "../e2e/support/channel.mjs";
 import { until } from "../e2e/support/replicas.mjs";
+import { addRole } from "../e2e/support/roles.mjs";
 import { run, succeeds } from "../e2e/support/run.mjs";
 import { cleanEnv, root, scratchDir, startServer } from "../e2e/support/server.mjs";
 
 const tls = await selfSigned();
 const plain = await startServer();
 await (await openChannel(plain, "lamp")).send(1, "a reading");
+const reader = await addRole(plain, "backend", { actions: ["messages.read"] });
 await plain.stop();
 const secure = await startServer({ dataDir: plain.dataDir, flags: tls.flags });
 after(() => secure.stop());
@@ -59,10 +61,13 @@ for (const language of languages) {
 
     const { stderr } = await run(...example, { env: { ...env, CURVET_TOKEN_FILE: "" } });
     assert.match(stderr, /TOKEN_MISSING/);
+
+    const role = await addRole(server, "checkout");
+    assert.equal(await succeeds(...example, { env: { ...env, CURVET_TOKEN_FILE: "", ...role.env } }), output);
   });
 
   test(`${language}: tokens, deadlines, errors, retries and streams`, async () => {
-    const env = { ...envFor(secure), CURVET_TEST_SERVER: secure.grpc, CURVET_CA_FILE: tls.cert };
+    const env = { ...envFor(secure), CURVET_TEST_SERVER: secure.grpc, CURVET_CA_FILE: tls.cert, CURVET_TEST_JWT_FILE: reader.file };
     await succeeds(...tests, { env });
   });
 }

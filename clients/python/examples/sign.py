@@ -1,4 +1,4 @@
-"""Signs and verifies on the server that CURVET_SERVER and CURVET_TOKEN_FILE name."""
+"""Signs and verifies on the server that the environment names, with its role or token."""
 
 from curvet import Connection, CurvetError, v1
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "access/workloads/login.h"
 #include "faces/vault/options.h"
 #include "keys/module.h"
 
@@ -18,6 +19,7 @@ inline constexpr const char* kTokenHeader = "x-vault-token";
 
 struct Call {
   const KeyParts& parts;
+  WorkloadLogin& workloads;
   Host& host;
   const Caller& caller;
   const HttpRequest& request;
@@ -59,6 +61,7 @@ Reply AnswerItems(const Call& call, const BatchForm& form,
 Reply Health(Call& call);
 Reply SealStatus(Call& call);
 Reply Leader(Call& call);
+Reply LogIn(Call& call);
 Reply LookUpToken(Call& call);
 Reply RenewToken(Call& call);
 

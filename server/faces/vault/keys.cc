@@ -130,7 +130,7 @@ Reply CreateKey(const Call& call, std::string_view name) {
 
 // Each option needs the action that the same change needs in our own API.
 Reply ConfigureKey(const Call& call, std::string_view name) {
-  const auto& [parts, host, caller, request, path, options] = call;
+  const auto& [parts, workloads, host, caller, request, path, options] = call;
   RETURN_IF_ERROR(options.Only(
       {"deletion_allowed", "min_decryption_version", "auto_rotate_period", "exportable"}));
   KeyChanges changes;

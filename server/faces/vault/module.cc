@@ -20,6 +20,8 @@ constexpr VaultRoute kVaultRoutes[] = {
     {"GET", "sys/health", kAnonymousPermission, kDocument, Health},
     {"GET", "sys/seal-status", kAnonymousPermission, kDocument, SealStatus},
     {"GET", "sys/leader", kAnonymousPermission, kDocument, Leader},
+    {kWrite, "auth/jwt/login", kAnonymousPermission, kFirstStep, LogIn},
+    {kWrite, "auth/kubernetes/login", kAnonymousPermission, kFirstStep, LogIn},
     {"GET,POST", "auth/token/lookup-self", kAnyTokenPermission, kWaitsForDisk, LookUpToken},
     {kWrite, "auth/token/renew-self", kAnyTokenPermission, kWaitsForDisk, RenewToken},
     {"GET,LIST", "transit/keys", "keys.read", kSlow, ListKeys},
@@ -41,7 +43,7 @@ HttpResponse SayItIsOff(const HttpRequest& /*request*/, const absl::Status& /*st
   return Bare({{"errors", {"curvet serves Vault's API only with the setting vault_api"}}}, 404);
 }
 
-void Serve(Host& host, const KeyParts& parts, bool enabled) {
+void Serve(Host& host, const KeyParts& parts, WorkloadLogin& workloads, bool enabled) {
   host.Speak({"/v1/", kTokenHeader, enabled ? Refusal : SayItIsOff});
   if (!enabled) return;
   for (const VaultRoute& route : kVaultRoutes) {
@@ -51,8 +53,13 @@ void Serve(Host& host, const KeyParts& parts, bool enabled) {
                                    std::string_view body) -> absl::StatusOr<HttpResponse> {
       RETURN_IF_ERROR(CheckHeaders(request));
       ASSIGN_OR_RETURN(Options options, Options::Of(request, body, host.limits()));
-      Call call{
-          parts, host, caller, request, SegmentsOf(request.path.substr(fixed)), std::move(options)};
+      Call call{parts,
+                workloads,
+                host,
+                caller,
+                request,
+                SegmentsOf(request.path.substr(fixed)),
+                std::move(options)};
       return route.handler(call);
     };
     for (const std::string& verb : SplitList(route.verbs)) {
@@ -65,7 +72,7 @@ void Serve(Host& host, const KeyParts& parts, bool enabled) {
 }  // namespace vault
 
 absl::Status VaultModule::Install(Host& host) {
-  vault::Serve(host, keys_.parts(), enabled_);
+  vault::Serve(host, keys_.parts(), workloads_.login(), enabled_);
   return absl::OkStatus();
 }
 

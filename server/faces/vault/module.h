@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access/workloads/module.h"
 #include "keys/module.h"
 
 namespace curvet {
@@ -8,7 +9,7 @@ namespace curvet {
 // and logs are curvet's own.
 class VaultModule final : public Module {
  public:
-  explicit VaultModule(KeysModule& keys) : keys_(keys) {}
+  VaultModule(KeysModule& keys, WorkloadsModule& workloads) : keys_(keys), workloads_(workloads) {}
 
   Settings BindSettings() override {
     return {setting::Choice<bool>("vault_api", enabled_, "Serve Vault's Transit API under /v1/",
@@ -18,6 +19,7 @@ class VaultModule final : public Module {
 
  private:
   KeysModule& keys_;
+  WorkloadsModule& workloads_;
   bool enabled_ = false;
 };
 

@@ -1,4 +1,4 @@
-// Health, and what a token may ask about itself.
+// Health, logging in, and what a token may ask about itself.
 #include "absl/time/clock.h"
 #include "access/api_tokens.h"
 #include "base/text.h"
@@ -15,6 +15,9 @@ Json StateOf(const Call& call) {
           {"cluster_name", "curvet"}};
 }
 
+// To Vault's clients, 0 seconds means for ever.
+int64_t LeaseOf(absl::Duration left) { return std::max<int64_t>(absl::ToInt64Seconds(left), 1); }
+
 struct OwnToken {
   rows::ApiToken stored;
   std::string secret;  // `vault login` keeps the one that the reply names
@@ -29,11 +32,28 @@ absl::StatusOr<OwnToken> ReadOwnToken(const Call& call) {
     ASSIGN_OR_RETURN(const rows::ApiToken token, RereadCaller(tx, call.caller));
     const bool expires = token.expire_time != store::kNever;
     const auto since = [&](absl::Time start) {
-      return expires ? std::max<int64_t>(absl::ToInt64Seconds(token.expire_time - start), 1) : 0;
+      return expires ? LeaseOf(token.expire_time - start) : 0;
     };
     return OwnToken{token, std::string(Trim(secret)), expires, since(token.create_time),
                     since(tx.now())};
   });
+}
+
+HttpResponse AuthOf(const std::string& secret, const std::string& id,
+                    const std::vector<std::string>& actions, const Json& metadata, int64_t lease) {
+  return Wrapped({{"client_token", secret},
+                  {"accessor", id},
+                  {"policies", actions},
+                  {"token_policies", actions},
+                  {"metadata", metadata},
+                  {"lease_duration", lease},
+                  {"renewable", true},
+                  {"entity_id", ""},
+                  {"token_type", "service"},
+                  {"orphan", false},
+                  {"mfa_requirement", nullptr},
+                  {"num_uses", 0}},
+                 200, "auth");
 }
 
 }  // namespace
@@ -72,6 +92,16 @@ Reply Leader(Call& /*call*/) {
   return Bare({{"ha_enabled", false}, {"is_self", false}, {"leader_address", ""}});
 }
 
+Reply LogIn(Call& call) {
+  // Proxies log URLs.
+  if (!call.request.query.empty()) return InvalidField("jwt", "and role belong in the body");
+  RETURN_IF_ERROR(call.options.Only({"role", "jwt"}));
+  const std::string role(call.options.Text("role"));
+  ASSIGN_OR_RETURN(const WorkloadToken token,
+                   call.workloads.Login(call.caller, role, call.options.Text("jwt")));
+  return AuthOf(token.secret, token.id, token.actions, {{"role", role}}, LeaseOf(token.lifetime));
+}
+
 Reply LookUpToken(Call& call) {
   RETURN_IF_ERROR(call.options.Only({}));
   ASSIGN_OR_RETURN(const OwnToken token, ReadOwnToken(call));
@@ -103,15 +133,7 @@ Reply RenewToken(Call& call) {
     return Error(absl::StatusCode::kFailedPrecondition, "TOKEN_NOT_RENEWABLE",
                  "lease is not renewable: the token never expires");
   }
-  return Wrapped({{"client_token", token.secret},
-                  {"accessor", token.stored.id},
-                  {"policies", token.stored.actions},
-                  {"token_policies", token.stored.actions},
-                  {"metadata", nullptr},
-                  {"lease_duration", token.left},
-                  {"renewable", true},
-                  {"token_type", "service"}},
-                 200, "auth");
+  return AuthOf(token.secret, token.stored.id, token.stored.actions, nullptr, token.left);
 }
 
 }  // namespace curvet::vault

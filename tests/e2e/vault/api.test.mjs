@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { refused, succeeds } from "../support/calls.mjs";
+import { addRole } from "../support/roles.mjs";
 import { cliFor } from "../support/run.mjs";
 import { base64, startServer } from "../support/server.mjs";
 import { VAULT_API, vaultApi } from "../support/vault.mjs";
@@ -207,4 +208,27 @@ test("versions are imported under their numbers, all or none", async () => {
   await ok(api("PUT transit/hmac/moved", { input, key_version: 3 }));
   assert.deepEqual(Object.keys((await ok(api("PUT transit/keys/moved/rotate"))).keys), ["3", "7", "8"]);
   await refused(send([version(1)]), "already_exists", "KEY_EXISTS");
+});
+
+test("a workload logs in at either path, and renewing does not extend its token", async () => {
+  const { jwt, strangersJwt, endTokens } = await addRole(server, "shop", { actions: ["keys.encrypt"], keyPrefixes: ["aes"] });
+  const anyone = vaultApi(server.url, "an ended token, which clients send along");
+  for (const path of ["auth/jwt/login", "auth/kubernetes/login"]) {
+    const { auth } = await anyone(`PUT ${path}`, { role: "shop", jwt });
+    const own = vaultApi(server.url, auth.client_token);
+    await ok(own("PUT transit/encrypt/aes", { plaintext: input }));
+    await fails(own("GET transit/keys/aes"), 403, /permission denied/);
+    const before = await ok(own("GET auth/token/lookup-self"));
+    const renewed = (await own("PUT auth/token/renew-self", { increment: "24h" })).auth;
+    assert.ok(renewed.lease_duration <= auth.lease_duration && auth.lease_duration <= 900);
+    assert.deepEqual([before.accessor, before.policies], [auth.accessor, ["keys.encrypt"]]);
+    assert.equal((await ok(own("GET auth/token/lookup-self"))).expire_time, before.expire_time);
+    await endTokens();
+    await fails(own("PUT auth/token/renew-self"), 403, /TOKEN_INVALID/);
+
+    await fails(anyone(`PUT ${path}`, { role: "shop", jwt: strangersJwt }), 403, /JWT_REFUSED/);
+    await fails(anyone(`PUT ${path}`, { jwt }), 400, /role/);
+    await fails(anyone(`PUT ${path}?jwt=${jwt}`, { role: "shop" }), 400, /in the body/);
+  }
+  assert.doesNotMatch(server.log(), /eyJ/);
 });

@@ -23,6 +23,8 @@ def open_channel(
     client_cert_file: File | None,
     client_key_file: File | None,
     server_name: str | None,
+    *,
+    sends_jwt: bool,
 ) -> grpc.Channel:
     match = _ADDRESS.fullmatch(server)
     if not match:
@@ -33,6 +35,8 @@ def open_channel(
     wants_tls = bool(ca_file or client_cert_file or server_name)
     if scheme == "grpc" and wants_tls:
         raise ValueError("grpc:// turns TLS off, but a TLS option is given")
+    if scheme == "grpc" and sends_jwt and not _is_loopback(host):
+        raise ValueError("a JWT is sent to another host only with TLS")
 
     target = f"dns:///{address}"
     options: list[tuple[str, int | str]] = [

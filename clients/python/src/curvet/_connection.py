@@ -1,7 +1,6 @@
-import codecs
+import functools
 import os
 import random
-import re
 import time
 import uuid
 from collections.abc import Iterable, Iterator
@@ -12,8 +11,9 @@ import grpc
 from google.protobuf.message import Message
 
 from curvet._channel import File, open_channel
-from curvet._errors import CurvetError, explain
-from curvet._methods import Method, find_method
+from curvet._errors import CurvetError, explain, timed_out
+from curvet._methods import WORKLOAD_LOGIN, Method, find_method
+from curvet._tokens import Workload, checked, read_token
 
 Response = TypeVar("Response", bound=Message)
 
@@ -21,16 +21,16 @@ _FIRST_BACKOFF = 0.1
 _LONGEST_BACKOFF = 5.0
 
 
-def _checked(token: str) -> str:
-    if not re.fullmatch(r"[!-~]+", token := token.strip().strip("\"'")):
-        raise ValueError("a token must be one word of ASCII characters")
-    return token
+def _jwt_path(file: File) -> Path:
+    if str(file).startswith("eyJ"):  # A JWT starts so, and the error of a missing file shows it.
+        raise ValueError("jwt_file, or CURVET_JWT_FILE, takes a path, not the JWT itself")
+    path = Path(file).absolute()
+    read_token(path)
+    return path
 
 
-def _read_token(file: File) -> str:
-    data = Path(file).read_bytes()
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return _checked(data.decode("utf-16" if utf16 else "utf-8-sig", "replace"))
+def _metadata(token: str | None) -> tuple[tuple[str, str], ...]:
+    return (("authorization", f"Bearer {token}"),) if token else ()
 
 
 def _with_request_id(request: Any) -> Any:
@@ -56,7 +56,11 @@ class Connection:
     grpcs:// or grpc:// before it chooses. `token_file` is read for each call, so it may be
     replaced. `timeout` is the seconds that a call may take, in all of its `attempts`.
 
-    CURVET_SERVER, CURVET_TOKEN, CURVET_TOKEN_FILE and CURVET_CA_FILE give defaults.
+    With a `role` in place of a token, it logs in with the platform's JWT in `jwt_file`, and again
+    before each token ends.
+
+    CURVET_SERVER, CURVET_TOKEN, CURVET_TOKEN_FILE, CURVET_ROLE, CURVET_JWT_FILE and CURVET_CA_FILE
+    give defaults.
     """
 
     def __init__(
@@ -65,6 +69,8 @@ class Connection:
         *,
         token: str | None = None,
         token_file: File | None = None,
+        role: str | None = None,
+        jwt_file: File | None = None,
         timeout: float = 30,
         attempts: int = 5,
         ca_file: File | None = None,
@@ -72,17 +78,28 @@ class Connection:
         client_key_file: File | None = None,
         server_name: str | None = None,
     ) -> None:
-        if token is None and token_file is None:
+        gives_token = token is not None or token_file is not None
+        if not gives_token and role is None and jwt_file is None:
             token = os.environ.get("CURVET_TOKEN") or None
             token_file = os.environ.get("CURVET_TOKEN_FILE") or None
+        if not gives_token:
+            role = (os.environ.get("CURVET_ROLE") or None) if role is None else role
+            jwt_file = (os.environ.get("CURVET_JWT_FILE") or None) if jwt_file is None else jwt_file
         if token is not None and token_file is not None:
             raise ValueError("give a token or a token file, not both")
+        if role is not None and (token is not None or token_file is not None):
+            raise ValueError("give a role or a token, not both")
+        if (role is not None or jwt_file is not None) and not (role and jwt_file):
+            raise ValueError("role and jwt_file, or CURVET_ROLE and CURVET_JWT_FILE, go together")
         if not timeout > 0 or attempts < 1:
             raise ValueError("timeout and attempts must be positive")
-        self._token = None if token is None else _checked(token)
+        self._token = None if token is None else checked(token)
         self._token_file = None if token_file is None else Path(token_file).absolute()
         if self._token_file:
-            _read_token(self._token_file)
+            read_token(self._token_file)
+        self._workload: Workload | None = None
+        if role and jwt_file:
+            self._workload = Workload(functools.partial(self._log_in, role, _jwt_path(jwt_file)))
         self._timeout = timeout
         self._attempts = attempts
         self._channel = open_channel(
@@ -91,6 +108,7 @@ class Connection:
             client_cert_file,
             client_key_file,
             server_name,
+            sends_jwt=self._workload is not None,
         )
 
     def close(self) -> None:
@@ -102,14 +120,20 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _metadata(self, method: Method, token: str | None) -> tuple[tuple[str, str], ...]:
+    def _log_in(self, role: str, jwt_file: Path) -> tuple[str, float]:
+        from curvet import v1  # It imports this module.
+
+        request = v1.LoginRequest(role=role, jwt=read_token(jwt_file))
+        login = self._call(WORKLOAD_LOGIN, request, v1.LoginResponse, None, None)
+        return login.secret, login.lifetime.ToNanoseconds() / 1e9
+
+    def _credential(self, method: Method, token: str | None) -> tuple[str | None, Workload | None]:
+        """A token, or else where to get one, or neither."""
         if method.anonymous:
-            return ()
+            return None, None
         if token is not None:
-            token = _checked(token)
-        else:
-            token = _read_token(self._token_file) if self._token_file else self._token
-        return (("authorization", f"Bearer {token}"),) if token else ()
+            return checked(token), None
+        return read_token(self._token_file) if self._token_file else self._token, self._workload
 
     def _call(
         self,
@@ -125,21 +149,28 @@ class Connection:
             _with_request_id(request) if method.takes_request_id else request
         ).SerializeToString()
         send = self._channel.unary_unary(method.path, bytes, response.FromString)
-        metadata = self._metadata(method, token)
         deadline = time.monotonic() + (self._timeout if timeout is None else timeout)
-        attempts, backoff = self._attempts, _FIRST_BACKOFF
+        token, workload = self._credential(method, token)
+        if workload:
+            token = workload.token(deadline - time.monotonic())
+        attempts, backoff, may_log_in = self._attempts, _FIRST_BACKOFF, True
         while (left := deadline - time.monotonic()) > 0:
             try:
-                return send(body, timeout=left, metadata=metadata)
+                return send(body, timeout=left, metadata=_metadata(token))
             except grpc.RpcError as failure:
                 error = explain(failure)
+            if workload and error.code == grpc.StatusCode.UNAUTHENTICATED:
+                workload.forget(token)
+                if may_log_in:  # The server did nothing.
+                    token, may_log_in = workload.token(deadline - time.monotonic()), False
+                    continue
             attempts -= 1
             wait = error.retry_after + backoff * random.uniform(0.5, 1.5)
             if not attempts or not _may_retry(method, error) or time.monotonic() + wait >= deadline:
                 raise error
             time.sleep(wait)
             backoff = min(2 * backoff, _LONGEST_BACKOFF)
-        raise CurvetError(grpc.StatusCode.DEADLINE_EXCEEDED, "TIMEOUT", "the deadline has passed")
+        raise timed_out()
 
     def _stream(
         self,
@@ -162,11 +193,21 @@ class Connection:
                 raised.append(error)
 
         send = self._channel.stream_stream(method.path, bytes, response.FromString)
-        call = send(bodies(), timeout=timeout, metadata=self._metadata(method, token))
+        token, workload = self._credential(method, token)
+        if workload:
+            start = time.monotonic()
+            token = workload.token(timeout, fresh=True)
+            timeout = None if timeout is None else timeout - (time.monotonic() - start)
+        call = send(bodies(), timeout=timeout, metadata=_metadata(token))
         try:
             yield from call
         except grpc.RpcError as failure:
-            raise explain(failure) from None
+            error = explain(failure)
+            if workload and error.code == grpc.StatusCode.UNAUTHENTICATED:
+                workload.forget(token)
+                # As after a lost connection, the caller need only open the stream again.
+                error = CurvetError(grpc.StatusCode.UNAVAILABLE, error.reason, error.message)
+            raise error from None
         finally:
             call.cancel()
         if raised:

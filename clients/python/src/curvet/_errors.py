@@ -33,6 +33,10 @@ class CurvetError(Exception):
         return f"{self.reason}: {self.message}"
 
 
+def timed_out() -> CurvetError:
+    return CurvetError(grpc.StatusCode.DEADLINE_EXCEEDED, "TIMEOUT", "the deadline has passed")
+
+
 def explain(failure: grpc.RpcError) -> CurvetError:
     info, retry = error_details_pb2.ErrorInfo(), error_details_pb2.RetryInfo()
     trailers: dict[str, str | bytes] = dict(failure.trailing_metadata() or ())  # type: ignore[arg-type]

@@ -20,6 +20,9 @@ _PURE_ACTIONS = (
     "sessions.introspect",
 )
 
+# A login whose reply is lost only leaves a token that nobody has.
+WORKLOAD_LOGIN = "curvet.v1.WorkloadService.Login"
+
 
 @dataclass(frozen=True)
 class Method:
@@ -43,10 +46,11 @@ def find_method(full_name: str) -> Method:
     permission: Any = pool.FindExtensionByName("curvet.v1.permission")
     action: str = method.GetOptions().Extensions[permission]
     takes_request_id = "request_id" in method.input_type.fields_by_name
+    pure = action.endswith(".read") or action.startswith(_PURE_ACTIONS)
     return Method(
         path=f"/{method.containing_service.full_name}/{method.name}",
         request_type=method.input_type.full_name,
         anonymous=action == "anonymous",
         takes_request_id=takes_request_id,
-        repeatable=takes_request_id or action.endswith(".read") or action.startswith(_PURE_ACTIONS),
+        repeatable=takes_request_id or pure or full_name == WORKLOAD_LOGIN,
     )
