@@ -72,7 +72,7 @@ std::string DescribeLogs(const LogSummaries& logs) {
 
 // What `curvet jwt` sends of a file, or the claims of a token, with or without its signature.
 std::string ClaimsIn(std::string_view file) {
-  const std::string text(Trim(NormalizeText(file)));
+  std::string text(Trim(NormalizeText(file)));
   if (text.starts_with('{')) return text;
   const std::vector<std::string> parts = absl::StrSplit(text, absl::MaxSplits('.', 2));
   return parts.size() < 2 ? "" : DecodeBase64(parts[1]).value_or("");
@@ -194,6 +194,7 @@ Exit ListUses(const Context& context, const UsesOptions& options) {
                    std::ranges::all_of(all.logs(), &v1::SigningLogSummary::seen));
   std::string text = (found ? "\n" : "") + DescribeLogs(all.logs());
   for (const std::string& spot : all.blind_spots()) text += spot + "\n";
+  if (!found && !options.message_file.empty()) text += "a message must match byte for byte\n";
   if (!all.key_exists()) text += "no key has this name now\n";
   if (!all.complete()) {
     text += found ? "incomplete: there may be more uses\n"

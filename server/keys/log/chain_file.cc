@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "absl/strings/str_format.h"
 #include "base/errors.h"
 #include "base/log.h"
 
@@ -16,6 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChainRecord, log, head, deleted_through, dele
 namespace {
 
 constexpr size_t kChainFileSize = 512;
+constexpr std::string_view kChainFileMac = R"(,"mac":")";
 
 }  // namespace
 
@@ -27,23 +29,24 @@ absl::StatusOr<ChainFile> ChainFile::Open(const std::filesystem::path& log, cons
 
 std::optional<ChainRecord> ChainFile::Read() const {
   lseek(file_.descriptor(), 0, SEEK_SET);
-  const Secret text = file_.Read(kChainFileSize).value_or("");
+  const Secret bytes = file_.Read(kChainFileSize).value_or("");
+  const std::string_view text = bytes;
   if (text.empty()) return std::nullopt;
-  nlohmann::json object = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
-  if (object.is_object() && object["mac"].is_string()) {
-    const std::string mac = object["mac"];
-    object.erase("mac");
-    if (keys_.HasMac(object.dump(), mac)) return object.get<ChainRecord>();
+  const size_t field = text.rfind(kChainFileMac), mac = field + kChainFileMac.size();
+  if (field != std::string_view::npos &&
+      keys_.HasMac(text.substr(0, mac), text.substr(mac, kLogMacDigits))) {
+    return nlohmann::json::parse(std::string(text.substr(0, field)) + "}").get<ChainRecord>();
   }
   LogWarning("signing.chain was altered, or belongs to another deployment");
   return std::nullopt;
 }
 
 absl::Status ChainFile::Write(const ChainRecord& record) const {
-  nlohmann::json object = record;
-  const std::string mac = keys_.Mac(object.dump());
-  object["mac"] = mac;
-  std::string text = object.dump();
+  std::string text = absl::StrFormat(
+      R"({"log":"%s","head":{"entry":%d,"mac":"%s"},"deleted_through":%d,"deleted_time":"%s")",
+      record.log, record.head.entry, record.head.mac, record.deleted_through, record.deleted_time);
+  text += kChainFileMac;
+  text += keys_.Mac(text) + R"("})";
   text.resize(kChainFileSize - 1, ' ');
   lseek(file_.descriptor(), 0, SEEK_SET);
   RETURN_IF_ERROR(file_.Write(text + "\n"));

@@ -194,7 +194,7 @@ void LogLines::Chain(std::string& out, ChainHead& head, std::string_view log, bo
     char link[kTornField.size() + kChainField.size() + kLogIdDigits + kLongestNumber +
               kPreviousMacDigits + kLogMacDigits + sizeof "...\"}\n"];
     char* end = std::exchange(after_torn, false) ? Put(link, kTornField) : link;
-    end = Put(Put(Put(end, kChainField), {log.data(), kLogIdDigits}), ".");
+    end = Put(Put(Put(end, kChainField), log.substr(0, kLogIdDigits)), ".");
     end = Put(std::to_chars(end, end + kLongestNumber, ++head.entry).ptr, ".");
     end = Put(Put(end, {head.mac.data(), kPreviousMacDigits}), ".");
     Absorb(mac, {link, end});

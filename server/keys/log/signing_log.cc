@@ -164,7 +164,7 @@ absl::Status SigningLog::Append(LogLines& lines) {
   if (status.ok()) {
     std::swap(head_, next_head_);
     torn_ = inside_line_ = false;
-    return status;
+    return absl::OkStatus();
   }
   ReadEndOfFile();   // Some of the lines may have fitted.
   healthy_ = false;  // until a Sync finds room

@@ -62,7 +62,7 @@ test("a message's file finds its signatures, however they were made", async () =
     assert.deepEqual([found.complete, found.keyExists], [true, true]);
   }
   assert.equal((await uses(`ed25519 --digest ${hex(hash("sha256", bytes))}`)).uses.length, 1);
-  assert.match(await cli.output(`key uses ed25519 --message-file ${fileWith("never")}`), /^saw signing log .*\nno such use$/);
+  assert.match(await cli.output(`key uses ed25519 --message-file ${fileWith("never")}`), /^saw signing log .*\n.*byte for byte\nno such use$/);
 
   const large = fileWith(randomBytes(9 << 20));
   await cli.output(`sign ${large} -k ecdsa-p256-sha256`);
