@@ -1,9 +1,11 @@
 // The master key as a shell command prints it. No message quotes the command or its stdout.
 #include <fcntl.h>
+#include <sodium.h>
 #include <spawn.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 
 #include "absl/cleanup/cleanup.h"
@@ -78,7 +80,8 @@ absl::StatusOr<pid_t> SpawnShell(const std::string& command, const Capture& out,
   return absl::FailedPreconditionError(absl::ErrnoToStatus(error, "cannot be run").message());
 }
 
-// A shell that traces, or that is handed a key to run, says the key on stderr.
+// A shell that traces, or that is handed a key to run, says the key on stderr: perhaps within a
+// path, or over two lines, as `xxd -p` prints it.
 std::string WithoutKeys(const Capture& err) {
   std::string_view rest = err.text();
   if (err.overflowed()) rest = rest.substr(0, rest.find_last_of(" \n") + 1);
@@ -89,7 +92,8 @@ std::string WithoutKeys(const Capture& err) {
   while (!rest.empty()) {
     const size_t size = std::ranges::find_if_not(rest, is_digit) - rest.begin();
     const std::string_view word = rest.substr(0, std::max<size_t>(size, 1));
-    shown += ParseMasterKey(word) ? "[hidden]" : word;
+    const bool has_hex = !std::ranges::search_n(word, 16, true, {}, absl::ascii_isxdigit).empty();
+    shown += has_hex || ParseMasterKey(word) ? "[hidden]" : word;
     rest.remove_prefix(word.size());
   }
   return std::string(Trim(shown));
@@ -126,6 +130,15 @@ absl::StatusOr<Secret> RunKeyCommand(const Config& config) {
                                                     said.empty() ? "" : "; its stderr: ", said));
 }
 
+// What `fetch-secret | sha256sum` prints if the fetch fails. A shell gives only the last status.
+bool IsHashOfNothing(const Secret& key) {
+  return std::ranges::any_of(std::array{"", "\n"}, [&](std::string_view nothing) {
+    uint8_t hash[crypto_hash_sha256_BYTES];
+    crypto_hash_sha256(hash, In(nothing), nothing.size());
+    return curvet_equal(hash, key.data(), sizeof hash);
+  });
+}
+
 class KeyCommand final : public MasterKeySource {
  public:
   KeyCommand(Config config, Secret key) : config_(std::move(config)), key_(std::move(key)) {}
@@ -135,6 +148,11 @@ class KeyCommand final : public MasterKeySource {
   absl::StatusOr<Secret> Unlock(ReadWrapped /*read*/) const override { return key_; }
 
   absl::StatusOr<FreshMasterKey> Establish(bool /*may_create*/) const override {
+    if (IsHashOfNothing(key_)) {
+      return absl::FailedPreconditionError(
+          "the master key command printed the SHA-256 of nothing, which anyone knows; an earlier "
+          "part of its pipeline has failed");
+    }
     ASSIGN_OR_RETURN(const Secret again, RunKeyCommand(config_));
     if (curvet_equal(again.data(), key_.data(), key_.size())) return FreshMasterKey{key_, ""};
     return absl::FailedPreconditionError(

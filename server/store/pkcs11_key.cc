@@ -72,8 +72,7 @@ absl::Status CheckTriesLeft(CK_FLAGS flags) {
   if (!(flags & CKF_USER_PIN_FINAL_TRY)) return absl::OkStatus();
   return absl::UnauthenticatedError(
       "one more wrong PIN would lock the token, so none was tried. Check the PIN's file, and log "
-      "in "
-      "once by hand, as with `pkcs11-tool --login`");
+      "in once by hand, as with `pkcs11-tool --login`");
 }
 
 }  // namespace
@@ -147,10 +146,10 @@ struct Pkcs11Key::Session {
 
   absl::Status LogIn(Secret pin) const {
     const CK_RV result = module->C_Login(handle, CKU_USER, Out(pin), pin.size());
-    if (result == CKR_USER_ALREADY_LOGGED_IN) return absl::OkStatus();
-    absl::Status status = Succeeded("cannot log in", result);
-    if (result < CKR_PIN_INCORRECT || result > CKR_PIN_LOCKED) return status;
-    return absl::UnauthenticatedError(absl::StrCat(status.message(), "; it was tried once"));
+    if (result == CKR_OK || result == CKR_USER_ALREADY_LOGGED_IN) return absl::OkStatus();
+    // Whatever the code, which may be the maker's own, the token may have counted a try.
+    return absl::UnauthenticatedError(
+        absl::StrCat(Succeeded("cannot log in", result).message(), "; it was tried once"));
   }
 
   absl::Status FindKey(P11KitUri* uri) {

@@ -173,6 +173,9 @@ test("a wrong PIN is tried once, and a token's last try never", async () => {
   assert.equal(await logins("not the secret", /incorrect.*tried once/), 1);
   await site.refuses([...ANY_PORTS, ...underHsm("one", { pin: fileWith("wrong") })], /tried once/, 2);
   assert.deepEqual(contents(site.dataDir), before);
+  const bare = newHsm(); // A token without a user refuses with a code that is not about the PIN.
+  bare.eraseToken();
+  await failsToStart(underHsm("one"), /cannot log in.*0x102.*tried once/, { code: 2, env: bare.env });
   await hsm.withFlag(0x20000, async () => assert.equal(await logins(PIN, /would lock the token/), 0));
   await hsm.withFlag(0x40000, async () => assert.equal(await logins(PIN, /PIN is locked/), 0));
 
@@ -255,6 +258,8 @@ test("a command that misbehaves stops the start, and what it printed stays secre
     [`echo ${key}; echo 'access denied' >&2; exit 3`, /exited with status 3; its stderr: access denied$/],
     [`set -x; echo ${key}; kill -9 $$`, /ended by signal 9.*echo \[hidden\]/s],
     [key, /status 127.*\[hidden\].*not found/],
+    [`set -x; key=$(echo ${key} | fold -w 60); false`, /key=\[hidden\]/],
+    [`cat keys/${key}`, /\[hidden\].*No such file/],
     ["true", /printed 0 bytes that are not a master key/],
     ["cat", /printed 0 bytes/],
     [`echo ${key.slice(0, 32)}`, /printed 33 bytes that are not/],
@@ -266,6 +271,9 @@ test("a command that misbehaves stops the start, and what it printed stays secre
   }
   const site = newSite({ masterKey: null });
   await assert.rejects(site.start(byCommand("openssl rand -hex 32")), /prints another key each time/);
+  for (const fetch of ["false", 'echo "$UNSET"']) {
+    await assert.rejects(site.start(byCommand(`${fetch} | sha256sum | cut -c -64`)), /SHA-256 of nothing/);
+  }
   await site.refuses(["check", ...byCommand(`echo ${key}`)], /no database|holds no deployment/);
 });
 

@@ -19,6 +19,7 @@ export function newHsm(...keys) {
   const hsm = {
     env,
     addToken: () => stock("softhsm2-util", "--init-token", "--free", "--label", "curvet", "--pin", PIN, "--so-pin", "officer"),
+    eraseToken: () => stock("pkcs11-tool", "--module", SOFTHSM, "--token-label", "curvet", "--init-token", "--label", "curvet", "--so-pin", "officer"),
     tool: (...words) => stock("pkcs11-tool", "--module", SOFTHSM, "--token-label", "curvet", "--pin", PIN, ...words),
     addKey: (label) => hsm.tool("--keygen", "--key-type", "AES:32", "--sensitive", "--private", "--label", label),
     uri: (key, { token = "curvet", module = SOFTHSM, pin = pinFile } = {}) =>
