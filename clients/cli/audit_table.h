@@ -15,4 +15,6 @@ inline std::string AuditTable(const v1::ListAuditEntriesResponse& response) {
   return Table(rows);
 }
 
+void AddAuditVerifyCommand(Command& audit);
+
 }  // namespace curvet::cli

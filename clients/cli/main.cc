@@ -61,7 +61,9 @@ Command& Command::Flag(const std::string& names, bool& value, const std::string&
 }
 
 void Command::Run(Action action) {
-  app_->callback([chosen = chosen_, action = std::move(action)] { *chosen = action; });
+  app_->callback([chosen = chosen_, action = std::move(action)] {
+    if (!*chosen) *chosen = action;  // A subcommand's comes before its parent's.
+  });
 }
 
 namespace {

@@ -40,7 +40,7 @@ absl::StatusOr<std::unique_ptr<store::Store>> OpenDeployment(const store::Config
 absl::Status ReplaceAdminToken(Transaction& tx, std::string_view secret) {
   RETURN_IF_ERROR(rows::DeleteApiToken(tx, "admin"));
   RETURN_IF_ERROR(rows::InsertApiToken(tx, AdminToken(tx, secret, "made with the master key")));
-  return store::AppendAudit(tx.sql,
+  return store::AppendAudit(tx.sql, tx.keyring,
                             {"curvetd", "api_token.create", "admin", "replaces the one before"});
 }
 
@@ -49,6 +49,7 @@ absl::StatusOr<std::string> HoldApiTokens(Transaction& tx, bool all) {
   ASSIGN_OR_RETURN(std::vector<rows::ApiToken> tokens,
                    rows::ListApiTokens(tx, "", std::numeric_limits<int64_t>::max()));
   Json lists = {{"held", Json::array()}, {"working", Json::array()}};
+  std::vector<store::Change> holds;
   for (rows::ApiToken& token : tokens) {
     if (token.id == "admin" || token.revoke_time != store::kNever) continue;
     // An expired one too, since the clock may be wrong.
@@ -57,7 +58,7 @@ absl::StatusOr<std::string> HoldApiTokens(Transaction& tx, bool all) {
       token.held = true;
       token.epoch = rows::kSuspectEpoch;
       RETURN_IF_ERROR(rows::UpdateApiToken(tx, token));
-      RETURN_IF_ERROR(store::AppendAudit(tx.sql, {"curvetd", "api_token.hold", token.id, ""}));
+      holds.push_back({"curvetd", "api_token.hold", token.id, ""});
     }
     if (token.expire_time <= tx.now()) continue;
     lists[token.held ? "held" : "working"].push_back({{"id", token.id},
@@ -65,6 +66,7 @@ absl::StatusOr<std::string> HoldApiTokens(Transaction& tx, bool all) {
                                                       {"description", token.description},
                                                       {"actions", token.actions}});
   }
+  RETURN_IF_ERROR(store::AppendAudit(tx.sql, tx.keyring, holds));
   // A description must not reach the terminal as control characters.
   return lists.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }

@@ -12,6 +12,7 @@ absl::Status AccessModule::Install(Host& host) {
   credential_ = &host.Make<TokenCredential>(host.store());
   host.Accept(*credential_);
   ServeTokensAndAudit(host);
+  ServeAudit(host);
   ServeHeld(host);
 
   const auto confirm = [](store::Transaction& tx, const Caller& caller, const std::string& id) {

@@ -2,9 +2,7 @@
 #include <google/protobuf/descriptor.h>
 
 #include <algorithm>
-#include <limits>
 
-#include "absl/strings/numbers.h"
 #include "access/module.h"
 #include "curvet/v1/admin.pb.h"
 #include "rpc/duration.h"
@@ -91,20 +89,14 @@ class AccessService {
   absl::StatusOr<v1::ListAuditEntriesResponse> ListAuditEntries(
       const Caller& caller, const v1::ListAuditEntriesRequest& request) {
     ASSIGN_OR_RETURN(const Page page, Page::Of(request, limits_.page_items));
-    uint64_t after = 0;
-    if (!page.after.empty() && !absl::SimpleAtoi(page.after, &after)) return BadPageToken();
-    after = std::min<uint64_t>(std::max(after, request.after_sequence()),
-                               std::numeric_limits<int64_t>::max());
-
-    const AuditQuery query{static_cast<int64_t>(after), request.actor(), request.action_prefix(),
-                           request.subject()};
+    ASSIGN_OR_RETURN(const int64_t after, AuditPosition(page, request.after_sequence()));
+    const AuditQuery query{after, request.actor(), request.action_prefix(), request.subject()};
     ASSIGN_OR_RETURN(const AuditPage found,
                      ReadAuditLog(store_, caller, query, aliases_, page.size));
 
     v1::ListAuditEntriesResponse response;
-    if (found.resume_after != 0)
-      response.set_next_page_token(Base64Url(std::to_string(found.resume_after)));
-    for (const auto& [sequence, time, change] : found.entries) {
+    response.set_next_page_token(found.NextPageToken());
+    for (const auto& [sequence, time, change, proof] : found.entries) {
       v1::AuditEntry* entry = response.add_entries();
       entry->set_sequence(sequence);
       SetTimestamp(entry->mutable_time(), time);

@@ -6,6 +6,7 @@
 #include "access/rows.h"
 #include "base/errors.h"
 #include "base/log.h"
+#include "rpc/refusal.h"
 
 namespace curvet {
 namespace {
@@ -47,6 +48,14 @@ bool TokenCredential::Recognizes(std::string_view bearer_token) {
   return found != live_.end() && absl::Now() < found->second;
 }
 
+std::string TokenCredential::IdOf(std::string_view bearer_token) {
+  if (other_ && bearer_token.starts_with(other_prefix_)) return other_->IdOf(bearer_token);
+  const std::string hash = Blake2b(bearer_token);
+  std::shared_lock lock(live_mutex_);
+  const auto found = ids_.find(hash);
+  return found == ids_.end() ? "" : found->second;
+}
+
 absl::StatusOr<Caller> TokenCredential::Identify(std::string_view bearer_token,
                                                  std::string_view permission) {
   if (other_ && bearer_token.starts_with(other_prefix_)) {
@@ -59,7 +68,11 @@ absl::StatusOr<Caller> TokenCredential::Identify(std::string_view bearer_token,
   ASSIGN_OR_RETURN(const absl::Time now, store_.CachedNow());
   const std::string hash = Blake2b(bearer_token);
   ASSIGN_OR_RETURN(const auto token, cache_.Get(hash, [&] { return Load(hash); }));
-  if (now >= token->expire_time) return Unauthenticated("TOKEN_EXPIRED", "the token has expired");
+  const std::string& id = token->grant.token_id;
+  RETURN_IF_ERROR(RefusedToToken(token->refusal, id));
+  if (now >= token->expire_time) {
+    return RefusedToToken(Unauthenticated("TOKEN_EXPIRED", "the token has expired"), id);
+  }
 
   Caller caller(std::shared_ptr<const Grant>(token, &token->grant));
   RETURN_IF_ERROR(caller.CheckPermission(permission));
@@ -71,22 +84,28 @@ absl::StatusOr<std::shared_ptr<const TokenCredential::CachedToken>> TokenCredent
   std::shared_ptr<const CachedToken> loaded;
   const absl::Status status = store_.Read([&](store::Transaction& tx) -> absl::Status {
     ASSIGN_OR_RETURN(const auto token, rows::FindApiToken(tx, secret_hash));
-    if (!token || token->revoke_time != store::kNever) {
+    if (!token) {
       return Unauthenticated("TOKEN_INVALID", "the token is not an API token of this deployment");
     }
-    if (token->held) {
-      return Unauthenticated("TOKEN_HELD",
-                             "the token is held since a restore or a reset of the admin token");
+    absl::Status refusal;
+    if (token->revoke_time != store::kNever) {
+      refusal = Unauthenticated("TOKEN_INVALID", "the token has been revoked");
+    } else if (token->held) {
+      refusal = Unauthenticated("TOKEN_HELD",
+                                "the token is held since a restore or a reset of the admin token");
     }
     loaded = std::make_shared<CachedToken>(
         Grant{token->id, token->actions, token->key_prefixes, token->secret_hash},
-        token->expire_time);
+        token->expire_time, refusal);
     return absl::OkStatus();
   });
   std::lock_guard lock(live_mutex_);
-  if (absl::IsUnauthenticated(status)) live_.erase(std::string(secret_hash));
+  if (absl::IsUnauthenticated(status.ok() ? loaded->refusal : status))
+    live_.erase(std::string(secret_hash));
   RETURN_IF_ERROR(status);
-  live_.emplace(secret_hash, loaded->expire_time);
+  if (loaded->refusal.ok()) live_.emplace(secret_hash, loaded->expire_time);
+  if (ids_.size() > kCachedTokens) ids_.erase(ids_.begin());
+  ids_.emplace(secret_hash, loaded->grant.token_id);
   return loaded;
 }
 

@@ -21,6 +21,7 @@ class TokenCredential final : public CredentialKind {
   absl::StatusOr<Caller> Identify(std::string_view bearer_token,
                                   std::string_view permission) override;
   bool Recognizes(std::string_view bearer_token) override;
+  std::string IdOf(std::string_view bearer_token) override;
 
   // Call it before serving.
   void Delegate(std::string_view prefix, CredentialKind& kind) {
@@ -32,6 +33,7 @@ class TokenCredential final : public CredentialKind {
   struct CachedToken {
     Grant grant;
     absl::Time expire_time;
+    absl::Status refusal;  // if it is revoked or held
   };
 
   absl::StatusOr<std::shared_ptr<const CachedToken>> Load(std::string_view secret_hash);
@@ -44,6 +46,7 @@ class TokenCredential final : public CredentialKind {
   store::Cache<CachedToken> cache_;  // by hash, so that a look-up's timing says nothing of a token
   std::shared_mutex live_mutex_;
   std::unordered_map<std::string, absl::Time> live_;  // from hash to expiry
+  std::unordered_map<std::string, std::string> ids_;  // by hash, of those that have been used
 };
 
 }  // namespace curvet

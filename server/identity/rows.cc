@@ -2,11 +2,13 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "base/errors.h"
+#include "store/audit_chain.h"
 #include "store/table_spec.h"
 
 #define SELECT_USERS                                                                \
@@ -173,20 +175,39 @@ absl::StatusOr<std::vector<std::string>> ListUsersEverNamed(Transaction& tx,
   "subject = $1 AND detail <> '' AND " \
   "(action LIKE 'user.%' OR action IN ('pin.invite', 'pin.reset', 'pin.clear'))"
 
-absl::StatusOr<std::vector<int64_t>> ListEntriesNaming(Transaction& tx, std::string_view user_id) {
-  return tx.sql.All("SELECT sequence FROM audit WHERE " NAMES_THE_USER
+absl::StatusOr<std::vector<store::AuditEntry>> ListEntriesNaming(Transaction& tx,
+                                                                 std::string_view user_id) {
+  return tx.sql.All("SELECT " AUDIT_COLUMNS " FROM audit WHERE " NAMES_THE_USER
                     " OR action = 'ticket.create' AND detail = $2 AND subject IN "
                     "(SELECT detail FROM audit WHERE " NAMES_THE_USER ")",
-                    {user_id, kSignupTicket}, [](const Row& row) { return row.Int(0); });
+                    {user_id, kSignupTicket}, store::ParseAuditEntry);
 }
 
-absl::Status EraseNames(Transaction& tx, std::span<const int64_t> entries) {
+// Each loses its name. But one that was edited, or that only an edited one ties to the user, gets
+// no new proof, and so goes on failing to verify.
+absl::Status EraseNames(Transaction& tx, const store::AuditChain& chain,
+                        std::vector<store::AuditEntry> entries) {
+  const auto is_ticket = [](const store::Change& change) {
+    return change.action == "ticket.create";
+  };
+  std::set<std::string> names;
+  for (const store::AuditEntry& entry : entries) {
+    if (!is_ticket(entry.change) && chain.Open(entry)) names.insert(entry.change.detail);
+  }
+  std::vector<Param> values;
+  for (store::AuditEntry& entry : entries) {
+    store::Change& change = entry.change;
+    std::string& name = is_ticket(change) ? change.subject : change.detail;
+    const bool is_genuine = chain.Open(entry) && names.contains(name);
+    name.clear();
+    if (is_genuine) entry.proof = chain.ProveAgain(entry);
+    values.insert(values.end(), {entry.sequence, change.subject, change.detail, Blob{entry.proof}});
+  }
   tx.Scrub();
   return tx.ExecuteForAll(
       Scope::Everything(),
-      "UPDATE audit SET subject = CASE action WHEN 'ticket.create' THEN '' ELSE subject END, "
-      "detail = CASE action WHEN 'ticket.create' THEN detail ELSE '' END WHERE sequence IN (",
-      ")", std::vector<Param>(entries.begin(), entries.end()), 1);
+      "UPDATE audit SET subject = column2, detail = column3, proof = column4 FROM (VALUES ",
+      ") AS erased WHERE sequence = column1", values, 4);
 }
 
 absl::Status EndOtherCredentials(Transaction& tx, std::string_view actor, std::string_view user_id,

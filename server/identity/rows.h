@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "store/audit.h"
 #include "store/rows.h"
 
 namespace curvet::rows {
@@ -59,8 +60,10 @@ absl::StatusOr<std::vector<std::string>> ListUsersEverNamed(Transaction& tx,
                                                             std::string_view username);
 
 // The audit entries that may hold a name of this user's. It reads the whole log.
-absl::StatusOr<std::vector<int64_t>> ListEntriesNaming(Transaction& tx, std::string_view user_id);
-absl::Status EraseNames(Transaction& tx, std::span<const int64_t> entries);
+absl::StatusOr<std::vector<store::AuditEntry>> ListEntriesNaming(Transaction& tx,
+                                                                 std::string_view user_id);
+absl::Status EraseNames(Transaction& tx, const store::AuditChain& chain,
+                        std::vector<store::AuditEntry> entries);
 
 // Runs each table's `after_new_password`.
 absl::Status EndOtherCredentials(Transaction& tx, std::string_view actor, std::string_view user_id,

@@ -238,13 +238,13 @@ absl::StatusOr<int64_t> Users::Erase(const Caller& caller, std::string_view id) 
     ASSIGN_OR_RETURN(const auto user, rows::FindUserById(tx, id));
     return user ? Remove(tx, caller, *user) : absl::OkStatus();
   }));
-  ASSIGN_OR_RETURN(const std::vector<int64_t> entries, store_.ReadValue([&](Transaction& tx) {
+  ASSIGN_OR_RETURN(const auto entries, store_.ReadValue([&](Transaction& tx) {
     return rows::ListEntriesNaming(tx, id);
   }));
   if (entries.empty()) return 0;
   RETURN_IF_ERROR(store_.Write(store::Scope::Everything(), [&](Transaction& tx) {
     tx.Audit({std::string(caller.id()), "user.erase", std::string(id), ""});
-    return rows::EraseNames(tx, entries);
+    return rows::EraseNames(tx, store_.audit_chain(), entries);
   }));
   return std::ssize(entries);
 }

@@ -219,7 +219,7 @@ absl::Status ResetAdminToken(const Config& config, bool leaked) {
         ASSIGN_OR_RETURN(Deployment deployment, UnlockAndMigrate(sql, master_key));
         Transaction tx(sql, deployment.keyring, deployment.epoch);
         ASSIGN_OR_RETURN(tokens, HoldApiTokens(tx, leaked));
-        if (leaked) RETURN_IF_ERROR(EndAllEnrollments(sql));
+        if (leaked) RETURN_IF_ERROR(EndAllEnrollments(sql, deployment.keyring));
         return deployment;
       }));
   std::puts(tokens.c_str());

@@ -39,9 +39,10 @@ absl::StatusOr<Secret> Begin(const Config& config, const Target& target, std::st
     return absl::InvalidArgumentError(source.place() + " gives the master key that is in use");
   }
   RETURN_IF_ERROR(CheckNotAdminToken(config, fresh.key));
-  RETURN_IF_ERROR(target.WriteAndMark([&](Connection& sql) {
+  RETURN_IF_ERROR(target.WriteAndMark([&](Connection& sql) -> absl::Status {
+    ASSIGN_OR_RETURN(const Deployment deployment, UnlockAndMigrate(sql, old_key));
     RETURN_IF_ERROR(ExtendKeyring(sql, old_key, fresh));
-    return AppendAudit(sql, {"curvetd", "master_key.rotate", "", ""});
+    return AppendAudit(sql, deployment.keyring, {"curvetd", "master_key.rotate", "", ""});
   }));
   return fresh.key;
 }
@@ -61,7 +62,7 @@ absl::StatusOr<Deployment> WriteWithNewestVersion(const Config& config, Connecti
   }
   deployment.keyring = deployment.whole_keyring;
   RETURN_IF_ERROR(SaveDeployment(sql, deployment));
-  RETURN_IF_ERROR(AppendAudit(sql, {"curvetd", "master_key.reseal", "", ""}));
+  RETURN_IF_ERROR(AppendAudit(sql, deployment.keyring, {"curvetd", "master_key.reseal", "", ""}));
   return deployment;
 }
 
@@ -100,7 +101,7 @@ absl::Status Finish(const Config& config, const Target& target, std::string_view
   }
   return target.WriteAndMark([&](Connection& sql) {
     RETURN_IF_ERROR(DeleteKeyringVersionsBelow(sql, keyring.newest()));
-    return AppendAudit(sql, {"curvetd", "master_key.finish", "", ""});
+    return AppendAudit(sql, keyring, {"curvetd", "master_key.finish", "", ""});
   });
 }
 

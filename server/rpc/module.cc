@@ -8,6 +8,7 @@ namespace curvet {
 Host::~Host() {
   running_.clear();
   while (!objects_.empty()) objects_.pop_back();
+  store_.SaveAuditHead().IgnoreError();  // The next start reads on from the head before.
 }
 
 void Host::Every(std::chrono::milliseconds pause, const char* failure,

@@ -8,6 +8,12 @@ namespace {
 
 // The deployment is loaded before its schema is migrated.
 constexpr int64_t kFirstSchemaWithUserEpoch = 8;
+constexpr int64_t kFirstSchemaWithAuditChain = 13;
+
+// Text, so that the tag tells it from a `user_epoch`.
+std::string_view ChainOf(const Deployment& deployment) {
+  return deployment.chained ? "hmac-sha256" : "";
+}
 
 // The master key seals in the keyring's own format, as version 0.
 Keyring Wrapper(std::string_view master_key) {
@@ -34,6 +40,7 @@ absl::StatusOr<std::map<int64_t, Secret>> UnwrapKeyring(Connection& sql,
 Secret TaggedFields(const Deployment& deployment) {
   Secret fields = Encode({"deployment", deployment.realm, deployment.epoch});
   if (deployment.user_epoch != 0) fields += Encode({deployment.user_epoch});
+  if (deployment.chained) fields += Encode({ChainOf(deployment)});
   return fields;
 }
 
@@ -93,6 +100,10 @@ absl::StatusOr<Deployment> LoadDeployment(Connection& sql, std::string_view mast
     RETURN_IF_ERROR(sql.Query("SELECT user_epoch FROM deployment", {},
                               [&](const Row& row) { deployment.user_epoch = row.Int(0); }));
   }
+  if (schema_version >= kFirstSchemaWithAuditChain) {
+    ASSIGN_OR_RETURN(deployment.chained,
+                     sql.Any("SELECT 1 FROM deployment WHERE audit_chain <> ''"));
+  }
   ASSIGN_OR_RETURN(deployment.keyring, KeyringInForce(deployment, tag));
   return deployment;
 }
@@ -120,10 +131,11 @@ absl::Status DeleteKeyringVersionsBelow(Connection& sql, int64_t version) {
 
 absl::Status SaveDeployment(Connection& sql, const Deployment& deployment) {
   return sql.Execute(
-      "INSERT INTO deployment (id, realm, epoch, tag, user_epoch) VALUES (1, $1, $2, $3, $4) "
-      "ON CONFLICT (id) DO UPDATE SET realm = $1, epoch = $2, tag = $3, user_epoch = $4",
+      "INSERT INTO deployment (id, realm, epoch, tag, user_epoch, audit_chain) "
+      "VALUES (1, $1, $2, $3, $4, $5) ON CONFLICT (id) "
+      "DO UPDATE SET realm = $1, epoch = $2, tag = $3, user_epoch = $4, audit_chain = $5",
       {deployment.realm, deployment.epoch, Blob{deployment.keyring.Tag(TaggedFields(deployment))},
-       deployment.user_epoch});
+       deployment.user_epoch, ChainOf(deployment)});
 }
 
 }  // namespace curvet::store

@@ -16,8 +16,9 @@ absl::Status AdvanceEpoch(Connection& sql, Deployment& deployment) {
     RETURN_IF_ERROR(
         sql.RunScript(absl::StrCat("DELETE FROM ", table.name, " WHERE ", rows).c_str()));
   }
-  RETURN_IF_ERROR(AppendAudit(sql, {"curvetd", "deployment.restore", deployment.realm,
-                                    "epoch " + std::to_string(deployment.epoch)}));
+  RETURN_IF_ERROR(AppendAudit(sql, deployment.keyring,
+                              {"curvetd", "deployment.restore", deployment.realm,
+                               "epoch " + std::to_string(deployment.epoch)}));
   return SaveDeployment(sql, deployment);
 }
 
@@ -27,7 +28,7 @@ absl::Status Outdated() {
                "has shut out its master key; the replica must be restarted");
 }
 
-absl::Status EndAllEnrollments(Connection& sql) {
+absl::Status EndAllEnrollments(Connection& sql, const Keyring& keyring) {
   std::vector<Change> changes;
   for (const TableSpec& spec : TableSpecs()) {
     if (spec.after_leak.statement == nullptr) continue;
@@ -35,8 +36,7 @@ absl::Status EndAllEnrollments(Connection& sql) {
       changes.push_back({"curvetd", spec.after_leak.audit_action, row.String(0), row.String(1)});
     }));
   }
-  for (const Change& change : changes) RETURN_IF_ERROR(AppendAudit(sql, change));
-  return absl::OkStatus();
+  return AppendAudit(sql, keyring, changes);
 }
 
 }  // namespace curvet::store

@@ -15,6 +15,6 @@ absl::Status Outdated();
 
 // For a leak of the admin token. Ends every ticket and pairing code, whoever made it, and whatever
 // was enrolled with one but has yet to log in.
-absl::Status EndAllEnrollments(Connection& sql);
+absl::Status EndAllEnrollments(Connection& sql, const Keyring& keyring);
 
 }  // namespace curvet::store

@@ -10,7 +10,7 @@
 #include "base/label.h"
 #include "base/log.h"
 #include "base/turn.h"
-#include "store/audit.h"
+#include "store/audit_chain.h"
 #include "store/epoch.h"
 #include "store/maintenance/schema.h"
 #include "store/migrations.h"
@@ -133,6 +133,8 @@ absl::Status Store::StartForTheFirstTime(const MasterKeySource& source, Work set
     RETURN_IF_ERROR(CheckNotAdminToken(config_, master_key.key));
     RETURN_IF_ERROR(Migrate(tx.sql));
     ASSIGN_OR_RETURN(deployment_, CreateDeployment(tx.sql, master_key, realm));
+    RETURN_IF_ERROR(AuditChain::Begin(tx.sql, deployment_));
+    ASSIGN_OR_RETURN(audit_chain_, AuditChain::Load(tx.sql, deployment_.keyring));
     tx.Audit({"curvetd", "deployment.create", deployment_.realm, ""});
     RETURN_IF_ERROR(set_up(tx));
     return directory_lock_.Sync();
@@ -178,8 +180,25 @@ absl::Status Store::Resume(const MasterKeySource& source, int64_t schema_version
   if (deployment_.whole_keyring.oldest() != deployment_.whole_keyring.newest()) {
     LogWarning("the old master key is not shut out until `curvetd finish-rotation` has run");
   }
-  if (schema_version < LatestSchemaVersion()) RETURN_IF_ERROR(database_->Write(Migrate));
+  RETURN_IF_ERROR(OpenAuditChain(master_key, schema_version == LatestSchemaVersion()));
   return current.ok() ? current : database_->Write(RecordLoss);
+}
+
+// It migrates too, since the chain must begin in that transaction. A usual start only reads.
+absl::Status Store::OpenAuditChain(std::string_view master_key, bool is_current) {
+  const auto load = [&](Connection& sql) -> absl::Status {
+    ASSIGN_OR_RETURN(audit_chain_, AuditChain::Load(sql, deployment_.keyring));
+    return absl::OkStatus();
+  };
+  if (is_current && deployment_.chained) {
+    if (absl::Status status = database_->Read(load); !absl::IsNotFound(status)) return status;
+  }
+  return database_->Write([&](Connection& sql) -> absl::Status {
+    RETURN_IF_ERROR(Migrate(sql));
+    ASSIGN_OR_RETURN(deployment_, LoadDeployment(sql, master_key));  // Another may have come first.
+    RETURN_IF_ERROR(AuditChain::Begin(sql, deployment_));
+    return load(sql);
+  });
 }
 
 absl::Status Store::BeginServing() {
@@ -239,7 +258,7 @@ absl::Status Store::Write(const Scope& scope, Work work) {
       }));
       changes = std::move(tx.changes_);
       scrub = tx.scrub_;
-      RETURN_IF_ERROR(AppendAudit(sql, changes, tx.now()));
+      if (!changes.empty()) RETURN_IF_ERROR(AppendAudit(sql, *audit_chain_, changes, tx.now()));
       if (mark_ == nullptr || sql.rows_changed() == changed_before) return absl::OkStatus();
       ASSIGN_OR_RETURN(reached, CountCommit(sql, tx.epoch));
       return absl::OkStatus();
@@ -312,6 +331,7 @@ absl::Status Store::Refresh() {
     if (status == Outdated()) refreshed_at_ = kOutdated;
     RETURN_IF_ERROR(status);
     mark_->Raise(position);
+    audit_chain_->Follow(entries);
     for (const AuditEntry& entry : entries) {
       Announce(entry.change);
       last_sequence_ = entry.sequence;
@@ -361,9 +381,25 @@ absl::Status Store::Tend() {
   absl::Status status =
       KeepTimes([this](Work work) { return Read(work); },
                 [this](Work work) { return Write(Scope::Everything(), work); }, config_);
+  const int64_t head = saved_head_;
+  status.Update(SaveAuditHead());
+  log_has_changes_ |= saved_head_ != head;
   status.Update(mark_->Sync());
   status.Update(CheckpointIfDue());
   return status;
+}
+
+// It is no change that the mark counts: a database without it has lost nothing.
+absl::Status Store::SaveAuditHead() {
+  // A stop must not wait for a database that is away.
+  if (refreshed_at_.load() < steady_clock::now() - std::chrono::seconds(2)) return absl::OkStatus();
+  RETURN_IF_ERROR(Read([&](Transaction& tx) { return audit_chain_->CatchUp(tx.sql); }));
+  const int64_t head = audit_chain_->reached().sequence;
+  if (head == saved_head_) return absl::OkStatus();
+  RETURN_IF_ERROR(
+      database_->WriteWithin({}, [&](Connection& sql) { return audit_chain_->SaveHead(sql); }));
+  saved_head_ = head;
+  return absl::OkStatus();
 }
 
 absl::Status Store::CheckpointIfDue() {

@@ -43,8 +43,17 @@ HttpResponse SayItIsOff(const HttpRequest& /*request*/, const absl::Status& /*st
   return Bare({{"errors", {"curvet serves Vault's API only with the setting vault_api"}}}, 404);
 }
 
+// /v1/transit/OPERATION/NAME, where two operations put a kind before the name.
+std::string KeyInPath(const HttpRequest& request) {
+  const std::vector<std::string> path = SegmentsOf(request.path);
+  if (path.size() < 5 || path[2] != "transit") return "";
+  const size_t place = path[3] == "export" || path[3] == "datakey" ? 5 : 4;
+  return place < path.size() ? path[place] : "";
+}
+
 void Serve(Host& host, const KeyParts& parts, WorkloadLogin& workloads, bool enabled) {
-  host.Speak({"/v1/", kTokenHeader, enabled ? Refusal : SayItIsOff});
+  host.Speak(
+      {"/v1/", kTokenHeader, enabled ? Refusal : SayItIsOff, /*is_public=*/false, KeyInPath});
   if (!enabled) return;
   for (const VaultRoute& route : kVaultRoutes) {
     const std::string pattern = std::string("/v1/") + route.pattern;

@@ -96,7 +96,8 @@ absl::Status MoveToPostgres(const Config& config) {
   RETURN_IF_ERROR(target->Begin(PostgresConnection::Access::kWrite));
   RETURN_IF_ERROR(target->End(source->Read([&](Transaction& tx) -> absl::Status {
     RETURN_IF_ERROR(CopyAll(tx.sql, *target));
-    return AppendAudit(*target, {"curvetd", "deployment.move", source->realm(), "to PostgreSQL"});
+    return AppendAudit(*target, tx.keyring,
+                       {"curvetd", "deployment.move", source->realm(), "to PostgreSQL"});
   })));
   source.reset();
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/errors.h"
+#include "store/audit_chain.h"
 #include "store/mark.h"
 #include "store/master_key.h"
 #include "store/migrations.h"
@@ -95,6 +96,7 @@ absl::StatusOr<Deployment> Unlock(Connection& sql, std::string_view master_key) 
 absl::StatusOr<Deployment> UnlockAndMigrate(Connection& sql, std::string_view master_key) {
   ASSIGN_OR_RETURN(Deployment deployment, Unlock(sql, master_key));
   RETURN_IF_ERROR(Migrate(sql));
+  RETURN_IF_ERROR(AuditChain::Begin(sql, deployment));
   return deployment;
 }
 

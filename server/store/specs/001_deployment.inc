@@ -5,7 +5,7 @@ table({.name = "keyring",
        .after_restore = AfterRestore(kKept)});
 
 table({.name = "deployment",
-       .protection = Tagged("realm epoch | user_epoch"),
+       .protection = Tagged("realm epoch | user_epoch | audit_chain"),
        .expiry = {kNever, {}},
        .after_restore = AfterRestore(kKept)});
 

@@ -10,7 +10,6 @@
 #include "keys/rows.h"
 #include "login/password/keys.h"
 #include "login/password/rows.h"
-#include "store/audit.h"
 
 namespace curvet::bench {
 namespace {
@@ -74,7 +73,8 @@ absl::Status AddLogin(Transaction& tx, const std::string& user_id,
   RETURN_IF_ERROR(rows::SaveKnownClient(tx, {RandomBytes(32), user_id, 1},
                                         tx.now() + absl::FromChrono(password.known_client_lifetime),
                                         password.known_clients_per_user));
-  return store::AppendAudit(tx.sql, {user_id, "session.start", user_id, session.id});
+  tx.Audit({user_id, "session.start", user_id, session.id});
+  return absl::OkStatus();
 }
 
 absl::Status Fill(const store::Config& config, const Population& population) {
@@ -90,8 +90,7 @@ absl::Status Fill(const store::Config& config, const Population& population) {
       RETURN_IF_ERROR(rows::SaveUser(tx, user));
       RETURN_IF_ERROR(rows::InsertPasswordCredentials(
           tx, std::vector<rows::NewCredential>{{user.id, credential}}));
-      RETURN_IF_ERROR(
-          store::AppendAudit(tx.sql, {"anonymous", "user.create", user.id, user.username}));
+      tx.Audit({"anonymous", "user.create", user.id, user.username});
       if (population.logged_in) RETURN_IF_ERROR(AddLogin(tx, user.id, RefreshToken(i)));
     }
     return absl::OkStatus();

@@ -40,7 +40,7 @@ test("restore and the move send many rows in a round trip", async () => {
   await (await site.start()).stop();
   site.edit(`
     WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${rows})
-    INSERT INTO audit SELECT (SELECT MAX(sequence) FROM audit) + i, i, 'admin', 'filler', i, '' FROM n`);
+    INSERT INTO audit SELECT (SELECT MAX(sequence) FROM audit) + i, i, 'admin', 'filler', i, '', '' FROM n`);
   const backup = newFile();
   await site.does("backup", backup);
 

@@ -111,6 +111,7 @@ const LIMITS = [
     ["AdminService/ListUsers"],
     ["AdminService/ListTokens"],
     ["AdminService/ListAuditEntries"],
+    ["AuditService/ListRefusals"],
     ["DeviceService/ListDevices"],
     ["RestoreService/ListHeld", { kind: "HELD_KIND_KEY" }],
   ].map(([method, more]) => [`a page of ${method}`, 1000, "page_items", (pageSize) => call(method, { pageSize, ...more })]),

@@ -100,14 +100,15 @@ TEST_F(AccessTest, ATokenIsCachedUntilTheAuditTableShowsAChange) {
   AddToken("token", {"*"});
   EXPECT_EQ(Try("token"), "OK");
   // As another replica would: this store's listeners are not told.
-  ASSERT_TRUE(
-      store_
-          ->Write(store::Scope::Everything(),
-                  [](Transaction& tx) -> absl::Status {
-                    RETURN_IF_ERROR(tx.sql.Execute("DELETE FROM api_tokens WHERE id = 'token'"));
-                    return store::AppendAudit(tx.sql, {"admin", "api_token.revoke", "token", ""});
-                  })
-          .ok());
+  ASSERT_TRUE(store_
+                  ->Write(store::Scope::Everything(),
+                          [](Transaction& tx) -> absl::Status {
+                            RETURN_IF_ERROR(
+                                tx.sql.Execute("DELETE FROM api_tokens WHERE id = 'token'"));
+                            return store::AppendAudit(tx.sql, tx.keyring,
+                                                      {"admin", "api_token.revoke", "token", ""});
+                          })
+                  .ok());
   EXPECT_EQ(Try("token"), "OK");
   ASSERT_EQ(Outcome(store_->Refresh()), "OK");
   EXPECT_EQ(Try("token"), "TOKEN_INVALID");

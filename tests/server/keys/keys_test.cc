@@ -111,9 +111,9 @@ TEST_F(KeysTest, TheServicesOwnKeysAreOutOfReach) {
   const auto sessions = Sessions::Open(*store_, {});
   ASSERT_TRUE(sessions.ok() &&
               PasswordKeys::Load(*store_, Guesses::LoadNameKey(*store_).value()).ok());
-  ASSERT_EQ(Select("SELECT COUNT(*) FROM service_keys"), "7");
+  ASSERT_EQ(Select("SELECT COUNT(*) FROM service_keys"), "8");
   EXPECT_THAT(List(admin_, "", 9), ElementsAre());
-  for (const char* name : {"jwt", "opaque", "opaque-decoy", "username", "signing-log"})
+  for (const char* name : {"audit", "jwt", "opaque", "opaque-decoy", "username", "signing-log"})
     EXPECT_EQ(TrySign(name), "KEY_NOT_FOUND");
 }
 
