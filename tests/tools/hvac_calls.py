@@ -12,7 +12,7 @@ TEXT = "aGVsbG8="
 assert client.is_authenticated() and not client.sys.is_sealed()
 assert client.sys.read_health_status(method="GET")["initialized"]
 assert client.auth.token.lookup_self()["data"]["policies"] == ["keys.*"]
-check.assertRaises(hvac.exceptions.InvalidRequest, client.auth.token.renew_self)
+assert 0 < client.auth.token.renew_self(increment="48h")["auth"]["lease_duration"] <= 24 * 3600
 assert not hvac.Client(token="wrong").is_authenticated()
 
 transit.create_key("hvac", exportable=True)
