@@ -278,14 +278,16 @@ test("the audit log is paged, filtered, and hides keys out of reach", async () =
   await succeeds(server.call("KeyService/RotateKey", { name: "team/a" }, { token: secret }));
 
   const all = await read({});
+  const numbers = (entries) => entries.map(({ sequence }) => Number(sequence));
+  const refusals = numbers(await read({ actionPrefix: "refused." }));
   assert.deepEqual(
-    all.map(({ sequence }) => Number(sequence)),
-    all.map((_, index) => index + 1),
+    numbers(all),
+    Array.from({ length: numbers(all).at(-1) }, (_, index) => index + 1).filter((number) => !refusals.includes(number)),
   );
   const { actor, action, subject } = all.at(-1);
   assert.deepEqual([actor, action, subject], [token.id, "key.rotate", "team/a"]);
   assert.deepEqual(await read({ actor: token.id }), all.slice(-1));
-  assert.deepEqual(await read({ afterSequence: all.length - 3 }), all.slice(-3));
+  assert.deepEqual(await read({ afterSequence: all.at(-4).sequence }), all.slice(-3));
   assert.deepEqual(await read({ subject: token.id }), all.slice(-2, -1));
   const subjects = async (bearer) =>
     (await read({ actionPrefix: "key.create" }, bearer)).map((entry) => entry.subject);
