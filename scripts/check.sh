@@ -85,6 +85,7 @@ run_e2e() {
   [[ ! -t 1 ]] || style=spec
   install_web_tools
   install_packages bsdutils curl faketime git openssh-client openssl
+  [[ $TIER == quick ]] || install_packages opensc procps softhsm2 strace
   [[ $TIER == quick ]] || command -v grpcurl >/dev/null || install_from_conda grpcurl grpcurl
   CURVET_BIN=$PWD/$1 node --require ./tests/support/node18.cjs --test --test-concurrency=2 \
     --test-reporter={$style,./tests/support/skips.mjs} --test-reporter-destination={stdout,stderr} \
