@@ -70,7 +70,7 @@ class AuditChainTest : public DeploymentTest {
     return check;
   }
 
-  std::mt19937_64 random_{23};  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must repeat
+  std::mt19937_64 random_{23};  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   store::Link reached_;
 };
 
@@ -201,6 +201,7 @@ TEST_F(AuditChainTest, RetentionPassesAWriteOfMoreEntriesThanItReadsAtATime) {
   Add(4100);
   ASSERT_EQ(Outcome(store_->Refresh()), "OK");
   Add(1);
+  ASSERT_EQ(Outcome(store_->Refresh()), "OK");
   ASSERT_EQ(Outcome(store::PruneAudit(*store_)), "OK");
   EXPECT_EQ(Select("SELECT COUNT(*) FROM audit WHERE action = 'thing.change'"), "1");
   EXPECT_THAT(Verify(), testing::IsEmpty());
