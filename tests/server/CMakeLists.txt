@@ -3,8 +3,8 @@ find_package(SQLite3 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS
      access/*.cc devices/*.cc identity/*.cc keys/*.cc password/*.cc store/*.cc)
 curvet_test_program(server_test SOURCES ${sources}
-  LIBRARIES server_devices server_keys server_password server_program PkgConfig::sodium
-            SQLite::SQLite3)
+  LIBRARIES server_devices server_keys server_password server_program server_workloads
+            PkgConfig::sodium SQLite::SQLite3)
 # It takes longest, so it starts first.
 set_tests_properties(server_test PROPERTIES COST 100)
 # keys_test.cc flips a bit of an RSA key on its way into the core.

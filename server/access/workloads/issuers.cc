@@ -64,7 +64,7 @@ absl::StatusOr<jose::KeySet> Issuers::Discover(const Source& source,
 
 Issuers::Issuer& Issuers::Find(const v1::RoleSpec& spec) {
   Issuer& issuer = issuers_[{spec.issuer(), spec.ca_certificates()}];
-  issuer.asked_at = Clock::now();
+  issuer.asked_at = now_();
   return issuer;
 }
 
@@ -86,30 +86,30 @@ void Issuers::Start(Issuer& issuer, const v1::RoleSpec& spec) {
   });
   issuer.fetching = true;
   ++fetches_;
-  issuer.started_at = Clock::now();
+  issuer.started_at = now_();
 }
 
 void Issuers::KeepFresh(const v1::RoleSpec& spec) {
   std::lock_guard lock(mutex_);
   Issuer& issuer = Find(spec);
   if (!issuer.fetching && fetches_ < kMostFetches / 2 &&
-      (!issuer.keys || Clock::now() - issuer.fetched_at > kRefetchAfter)) {
+      (!issuer.keys || now_() - issuer.fetched_at > kRefetchAfter)) {
     Start(issuer, spec);
   }
 }
 
 void Issuers::Prune() {
   std::lock_guard lock(mutex_);
-  std::erase_if(issuers_, [](const auto& entry) {
+  std::erase_if(issuers_, [this](const auto& entry) {
     const Issuer& issuer = entry.second;
-    return !issuer.fetching && issuer.waiters == 0 && Clock::now() - issuer.asked_at > kTrustedFor;
+    return !issuer.fetching && issuer.waiters == 0 && now_() - issuer.asked_at > kTrustedFor;
   });
 }
 
 // Each waiter holds one of the 48 threads that all strangers' calls share, of which one address may
 // have 32. A healthy issuer answers within the first second.
 bool Issuers::MayWait(const Issuer& issuer) const {
-  if (issuer.problem.empty() && Clock::now() - issuer.started_at < 1s) {
+  if (issuer.problem.empty() && now_() - issuer.started_at < 1s) {
     return issuer.waiters <= 24 && waiters_ <= 28;
   }
   return issuer.waiters <= 4 && waiters_ <= 12;
@@ -119,18 +119,21 @@ absl::StatusOr<std::shared_ptr<const jose::KeySet>> Issuers::KeysOf(const v1::Ro
                                                                     const std::string& kid) {
   std::unique_lock lock(mutex_);
   Issuer& issuer = Find(spec);
-  const Clock::time_point now = Clock::now();
+  const Clock::time_point now = now_();
   const auto trusted = [&] { return issuer.keys && now - issuer.fetched_at < kTrustedFor; };
-  if (trusted() && (kid.empty() || issuer.keys->Has(kid))) return issuer.keys;
+  const bool is_known = trusted() && (kid.empty() || issuer.keys->Has(kid));
+  // They grow older than this if dead issuers leave KeepFresh no thread.
+  if (is_known && now - issuer.fetched_at < 2 * kRefetchAfter) return issuer.keys;
 
   if (!issuer.fetching && fetches_ < kMostFetches &&
       issuer.paid_until <= now + (kFetchesAtOnce - 1) * kFetchPause) {
     issuer.paid_until = std::max(issuer.paid_until, now) + kFetchPause;
     Start(issuer, spec);
   }
+  if (is_known) return issuer.keys;
   ++issuer.waiters;
   ++waiters_;
-  while (issuer.fetching && MayWait(issuer) && Clock::now() - now < kLongestWait &&
+  while (issuer.fetching && MayWait(issuer) && now_() - now < kLongestWait &&
          CheckStillWanted().ok()) {
     fetched_.wait_for(lock, 50ms);
   }

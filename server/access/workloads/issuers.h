@@ -21,7 +21,10 @@ using Fetch = std::function<absl::StatusOr<std::string>(
 // at a time, on a thread of its own, and only a few calls may wait for it.
 class Issuers {
  public:
-  explicit Issuers(Fetch fetch) : fetch_(std::move(fetch)) {}
+  using Clock = std::chrono::steady_clock;
+
+  explicit Issuers(Fetch fetch, std::function<Clock::time_point()> now = Clock::now)
+      : fetch_(std::move(fetch)), now_(std::move(now)) {}
   ~Issuers();
 
   // Starts a fetch if the keys are missing or a few minutes old. Call it every minute for each
@@ -38,7 +41,6 @@ class Issuers {
   std::string ProblemOf(const v1::RoleSpec& spec);
 
  private:
-  using Clock = std::chrono::steady_clock;
   using Source = std::pair<std::string, std::string>;  // the issuer, and the CAs to trust
 
   struct Issuer {
@@ -57,6 +59,7 @@ class Issuers {
   bool MayWait(const Issuer& issuer) const;
 
   const Fetch fetch_;
+  const std::function<Clock::time_point()> now_;
   std::mutex mutex_;
   std::condition_variable fetched_;
   int waiters_ = 0;

@@ -16,20 +16,25 @@ const char* EndOf(const rows::Role& role, absl::Time now) {
                          : nullptr;
 }
 
-// A role never changes but for its token's row.
+// A role never changes but for its token's row, and the keyring.
 Roles::Roles(store::Store& store) : store_(store), cache_(kCachedRoles) {
   store.OnChange(rows::kApiTokenTopic, [this](const store::Store::Notice& notice) {
     if (rows::IsRoleId(notice.subject)) cache_.Forget(notice.subject);
   });
+  store.OnChange({"master_key"}, [this](const store::Store::Notice&) { cache_.ForgetAll(); });
 }
 
 Roles::Found Roles::ById(std::string_view id) {
   return cache_.Get(id, [&]() -> Found {
-    ASSIGN_OR_RETURN(std::optional<rows::Role> row, store_.ReadValue([&](store::Transaction& tx) {
-      return rows::FindRoleById(tx, id);
+    std::optional<rows::Role> row;
+    Secret mac_key;
+    RETURN_IF_ERROR(store_.Read([&](store::Transaction& tx) -> absl::Status {
+      ASSIGN_OR_RETURN(row, rows::FindRoleById(tx, id));
+      if (row) mac_key = Secret(tx.keyring.Tag({"workload tokens", row->key}));
+      return absl::OkStatus();
     }));
     if (!row) return nullptr;
-    Role role{*std::move(row), nullptr};
+    Role role{*std::move(row), std::move(mac_key), nullptr};
     if (!role.spec.jwks().empty()) {
       ASSIGN_OR_RETURN(jose::KeySet keys, jose::KeySet::Read(role.spec.jwks()));
       role.given_keys = std::make_shared<const jose::KeySet>(std::move(keys));

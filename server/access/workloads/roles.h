@@ -10,6 +10,9 @@
 namespace curvet::workloads {
 
 struct Role : rows::Role {
+  // Of its tokens. It comes from `key` and the keyring's version in force, so that after a rotation
+  // an old master key and an old backup can forge none.
+  Secret mac_key;
   std::shared_ptr<const jose::KeySet> given_keys;  // null if they come by discovery
 
   absl::Duration token_lifetime() const { return absl::Seconds(spec.token_lifetime().seconds()); }

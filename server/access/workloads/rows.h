@@ -8,7 +8,7 @@ namespace curvet::rows {
 struct Role {
   std::string name;
   ApiToken token;  // its ID, rights, maker and end
-  Secret key;      // authenticates its tokens
+  Secret key;      // from which that of its tokens is derived
   v1::RoleSpec spec;
 };
 

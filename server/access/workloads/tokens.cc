@@ -3,9 +3,9 @@
 #include <sodium.h>
 
 #include "absl/strings/escaping.h"
-#include "absl/time/clock.h"
 #include "access/api_tokens.h"
 #include "access/workloads/spec.h"
+#include "base/turn.h"
 #include "rpc/refusal.h"
 
 namespace curvet::workloads {
@@ -16,7 +16,7 @@ constexpr size_t kNonceSize = 8;
 constexpr size_t kLongestToken = 1024;
 
 std::string MacOf(const Role& role, std::string_view holder, std::string_view body) {
-  return Blake2b(store::Encode({"workload token", holder, body}), role.key);
+  return Blake2b(store::Encode({"workload token", holder, body}), role.mac_key);
 }
 
 // A token is its prefix, then two parts in base64url with a dot between them. The first says who
@@ -109,7 +109,10 @@ bool WorkloadCredential::Recognizes(std::string_view bearer_token) {
   if (!token.is_whole()) return false;
   const std::shared_ptr<const Role> role = roles_.IfCached(token.role_id());
   const std::optional<Presented::Body> body = token.Open(role.get());
-  return body && CheckLive(*role, *body, absl::Now()).ok();
+  // This machine's clock may be wrong by more than a token's short life.
+  const Turn no_waiting(Turn::kInstant, absl::OkStatus);
+  const absl::StatusOr<absl::Time> now = store_.CachedNow();
+  return body && now.ok() && CheckLive(*role, *body, *now).ok();
 }
 
 std::string WorkloadCredential::IdOf(std::string_view bearer_token) {

@@ -7,10 +7,12 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { decodeJwt } from "jose";
 import { logIn, QUICK_SIGNUP, refused, signUp, startLogin, succeeds } from "../support/calls.mjs";
+import { newIssuer } from "../support/issuer.mjs";
 import { newFile, newSite } from "../support/operations.mjs";
 import { psql } from "../support/postgres.mjs";
 import { createKey, until } from "../support/replicas.mjs";
 import { postgres, sanitized, scratchDir, startServer } from "../support/server.mjs";
+import { workloadsOn } from "../support/workloads.mjs";
 
 const PASSWORD = "correct horse battery staple";
 const DAY = 86_400;
@@ -84,6 +86,18 @@ async function expectNoDamage(site, server, session) {
   await server.stop();
   await site.does("check");
 }
+
+test("a workload is no stranger to a replica whose clock differs from the database's", { skip: !postgres && "about PostgreSQL" }, async (t) => {
+  for (const seconds of [3600, -3600]) {
+    const site = siteWithClock(t);
+    site.setClock(seconds);
+    const w = await workloadsOn(await site.start(["--limits-address-login-burst=2", "--limits-address-logins-per-second=1"]));
+    const issuer = newIssuer();
+    await w.role("pod", issuer.spec());
+    const token = await w.token("pod", issuer.jwt({ iat: undefined, exp: Math.floor(Date.now() / 1000) + DAY }));
+    await Promise.all(Array.from({ length: 20 }, () => succeeds(w.signWith(token))));
+  }
+});
 
 test("a wrong clock", options, async (t) => {
   const cases = [];

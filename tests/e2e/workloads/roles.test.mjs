@@ -142,6 +142,27 @@ test("another replica takes a token at once, and hears of the role's end", { ski
   await until(async () => (await other.signWith(token)).status === 401);
 });
 
+test("a new master key ends the tokens, which the old one could forge, and keeps the roles", async (t) => {
+  const own = newSite();
+  let running = await own.start();
+  t.after(() => running.stop());
+  let on = await workloadsOn(running);
+  await on.role("pod", spec);
+  const token = await on.token("pod", issuer.jwt());
+  await running.stop();
+  const flags = ["--master-key-file", newFile()];
+  await own.does("rotate-master-key", flags[1]);
+  running = await own.start(flags);
+  on = await workloadsOn(running);
+  if (postgres) {
+    await succeeds(on.signWith(token));
+    await own.does("finish-rotation", ...flags);
+    await until(async () => (await on.signWith(token)).status !== 200);
+  }
+  await on.hasEnded(token);
+  await succeeds(on.signWith(await on.token("pod", issuer.jwt())));
+});
+
 test("a role survives a restart; a restore and a leak hold it; an edit breaks it", async () => {
   const serve = async (where, use) => {
     const running = await where.start();
