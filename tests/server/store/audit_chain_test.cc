@@ -3,6 +3,7 @@
 #include "../deployment.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
 #include "store/audit_verify.h"
 #include "store/sqlite.h"
 
@@ -196,12 +197,13 @@ TEST_F(AuditChainTest, RetentionDoesNotBelieveAnEditedTime) {
 }
 
 TEST_F(AuditChainTest, RetentionPassesAWriteOfMoreEntriesThanItReadsAtATime) {
-  config_.audit_retention = std::chrono::seconds(-60);  // All is old.
+  config_.audit_retention = std::chrono::seconds(0);
   OpenStore();
   Add(4100);
   ASSERT_EQ(Outcome(store_->Refresh()), "OK");
   Add(1);
   ASSERT_EQ(Outcome(store_->Refresh()), "OK");
+  absl::SleepFor(absl::Milliseconds(5));  // All are then old.
   ASSERT_EQ(Outcome(store::PruneAudit(*store_)), "OK");
   EXPECT_EQ(Select("SELECT COUNT(*) FROM audit WHERE action = 'thing.change'"), "1");
   EXPECT_THAT(Verify(), testing::IsEmpty());
