@@ -144,6 +144,8 @@ bool LogKeys::Authenticates(std::string_view line, const ChainLink& link) const 
 
 std::array<char, kLogMacDigits> LogKeys::MessageMac(std::string_view key, std::string_view digest,
                                                     bool of_claims) const {
+  // ECDSA ignores what is past the curve's size, so a signer could vary that to hide a message.
+  digest = digest.substr(0, CURVET_SHA256_SIZE);
   const uint8_t kind[] = {of_claims, static_cast<uint8_t>(digest.size())};
   curvet_hmac_sha256_state state = message_;
   curvet_hmac_sha256_update(&state, kind, sizeof kind);

@@ -40,13 +40,14 @@ absl::StatusOr<KnownLogs> KnownLogsIn(store::Transaction& tx) {
   return logs;
 }
 
-// Nothing if there is no such file. The clock may have been ahead when it was written.
+// Nothing unless an earlier release began the file. Its clock may have been ahead.
 std::optional<std::string> LatestTimeIn(const std::filesystem::path& path) {
   absl::StatusOr<LogReader> reader = LogReader::Open(path);
   if (!reader.ok()) return std::nullopt;
   std::string latest;
   if (store::SizeOfFile(path) == 0) return latest;
   while (const std::optional<std::string_view> line = reader->Next()) {
+    if (latest.empty() && ChainLink::Of(*line)) return std::nullopt;
     if (TimeOfLine(*line) > latest && line->ends_with('}')) latest = TimeOfLine(*line);
   }
   return absl::CHexEscape(latest);
@@ -67,18 +68,23 @@ absl::StatusOr<KnownLogs> ReadKnownLogs(store::Store& store) {
 
 absl::Status IntroduceLog(store::Store& store, const std::string& id) {
   ASSIGN_OR_RETURN(const KnownLogs known, ReadKnownLogs(store));
-  if (known.contains(id)) return absl::OkStatus();
+  const auto own = known.find(id);
+  if (own != known.end() && WasKeptHere(store.config(), own->second)) return absl::OkStatus();
   // Only a replica's first log takes over lines. Otherwise, whoever strips the chain from them
   // could have them taken over by deleting signing.chain.
-  const bool is_first = std::ranges::none_of(
-      known, [&](const auto& log) { return WasKeptHere(store.config(), log.second); });
+  const bool is_first = own == known.end() && std::ranges::none_of(known, [&](const auto& log) {
+                          return WasKeptHere(store.config(), log.second);
+                        });
   const std::optional<std::string> latest =
       is_first ? LatestTimeIn(store::SigningLogPath(store.config())) : std::nullopt;
-  return store.Write(store::Scope::Everything(), [&](store::Transaction& tx) {
+  return store.Write(store::Scope::Everything(), [&](store::Transaction& tx) -> absl::Status {
     const std::string now = LogTime(tx.now());
-    const KnownLog log{NameOfReplica(store.config()), now, latest ? std::max(*latest, now) : ""};
-    return store::InsertServiceKey(tx, kKnownLogsPurpose, std::stoll(id, nullptr, 16),
-                                   nlohmann::json(log).dump());
+    KnownLog log =
+        own != known.end() ? own->second : KnownLog{"", now, latest ? std::max(*latest, now) : ""};
+    log.replica = NameOfReplica(store.config());
+    const int64_t version = std::stoll(id, nullptr, 16);
+    RETURN_IF_ERROR(store::DeleteServiceKey(tx, kKnownLogsPurpose, version));
+    return store::InsertServiceKey(tx, kKnownLogsPurpose, version, nlohmann::json(log).dump());
   });
 }
 

@@ -10,7 +10,7 @@
 namespace curvet {
 
 struct KnownLog {
-  std::string replica;  // its host and data directory
+  std::string replica;  // the host and data directory that last took it up
   std::string start_time;
   // If it took over a log without a chain, the time up to which lines need none. Else empty.
   std::string unchained_until;
@@ -21,7 +21,7 @@ using KnownLogs = std::map<std::string, KnownLog>;  // by ID
 absl::StatusOr<LogKeys> LoadLogKeys(store::Store& store);
 absl::StatusOr<KnownLogs> ReadKnownLogs(store::Store& store);
 
-// Records this replica's log, unless it is known. Call it before the log's file is made.
+// Records that this replica now keeps the log. Call it before the log's file is made.
 absl::Status IntroduceLog(store::Store& store, const std::string& id);
 
 // Whether this replica is the one that should have the log.

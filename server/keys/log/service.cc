@@ -4,6 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "base/hex_or_base64.h"
 #include "base/log.h"
 #include "crypto/algorithms/sha2.h"
 #include "crypto/algorithms/signature_forms.h"
@@ -40,6 +41,20 @@ absl::StatusOr<std::string> BoundOf(const google::protobuf::Timestamp& time, con
   // Up to the next millisecond, which is all that lines have.
   return LogTime(absl::FromUnixSeconds(time.seconds()) +
                  absl::Ceil(absl::Nanoseconds(time.nanos()), absl::Milliseconds(1)));
+}
+
+// `digest` plus or minus P-256's order, which has the same signatures, if that fits in 32 bytes.
+// Whoever chooses the message can find such a digest in 2^32 tries. On our other curves nobody can.
+std::optional<std::string> TwinOnP256(std::string digest) {
+  const std::string order =
+      *DecodeHex("ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551");
+  const int sign = digest < order ? 1 : -1;
+  int carry = 0;
+  for (size_t i = order.size(); i-- > 0; carry >>= 8) {
+    carry += static_cast<uint8_t>(digest[i]) + sign * static_cast<uint8_t>(order[i]);
+    digest[i] = static_cast<char>(carry);
+  }
+  return carry == 0 ? std::optional(digest) : std::nullopt;
 }
 
 // Tests a line's text, so that only those that pass are parsed. A quote within a name is escaped,
@@ -97,12 +112,13 @@ class UseFilter {
       if (digest.size() < kShortestDigest || digest.size() > CURVET_SHA512_SIZE) {
         return InvalidField("message_digests", "must each have 20 to 64 bytes");
       }
-      add(digest, false);
       // As ECDSA reads it, and so as PKCS #11 sends it: cut or padded to the curve's size.
-      for (const size_t size : {CURVET_SHA256_SIZE, CURVET_SHA384_SIZE}) {
-        add(std::string(size - std::min(size, digest.size()), '\0') + digest.substr(0, size),
-            false);
-      }
+      const auto fitted = [&](size_t size) {
+        return std::string(size - std::min(size, digest.size()), '\0') + digest.substr(0, size);
+      };
+      add(fitted(CURVET_SHA256_SIZE), false);
+      add(fitted(CURVET_SHA384_SIZE), false);
+      if (const auto twin = TwinOnP256(fitted(CURVET_SHA256_SIZE))) add(*twin, false);
     }
     if (request.claims_sha256().empty()) return absl::OkStatus();
     RETURN_IF_ERROR(CheckSize("claims_sha256", request.claims_sha256(), CURVET_SHA256_SIZE));
@@ -195,6 +211,16 @@ class KeyUseService {
 
     AddSummaries(response, known, walk.state());
     AddBlindSpots(response, walk, filter.start());
+    if (const auto& digests = request.message_digests();
+        !digests.empty() && std::ranges::none_of(digests, [](auto& each) {
+          return each.size() == CURVET_SHA256_SIZE;
+        })) {
+      response.add_blind_spots("a message that was sent whole is found only by its SHA-256");
+    }
+    if (const auto own = known.find(log_.id());
+        own != known.end() && !WasKeptHere(store_.config(), own->second)) {
+      response.add_blind_spots(own->second.replica + " has started with a copy of this log");
+    }
     ASSIGN_OR_RETURN(
         const std::optional<rows::Key> key,
         store_.ReadValue([&](store::Transaction& tx) { return rows::FindKey(tx, request.key()); }));
@@ -220,6 +246,11 @@ class KeyUseService {
     }
     if (const ChainRecord record = log_.record(); since <= record.deleted_time) {
       response.add_blind_spots(DeletedEntries(record));
+    }
+    if (!state.uncompared.empty()) {
+      response.add_blind_spots(
+          state.uncompared +
+          " repeats entries of another file, and may differ from them; remove it if it is a copy");
     }
     for (const std::string& name : state.unread) response.add_blind_spots(UnreadFile(name));
   }

@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WalkState::Chain, first, run, highest, mac, e
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WalkState::File, place, is_done, offset, line, torn_line, log,
                                    entry, mac)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WalkState, log, end, end_mac, file, chains, unchained_lines,
-                                   torn_lines, problems, unread)
+                                   torn_lines, problems, unread, uncompared)
 
 namespace {
 
@@ -114,6 +114,10 @@ absl::StatusOr<bool> LogWalk::ReadFile(LogReader& reader, Visitor visit) {
     if (!wants_more || work_ > (at.torn_line == 0 ? 1 : 2) * kWorkInPage) return false;
   }
   if (reader.failed()) Complain(at.line + 1, "the rest of the file is damaged");
+  // Only the highest entry's MAC is kept, and a log that was put back has used numbers twice.
+  if (state_.chains.contains(at.log) && at.entry < state_.chains[at.log].highest) {
+    state_.uncompared = file_name_;
+  }
   at.is_done = true;
   work_ += kWorkForFile;
   return work_ < kWorkInPage / 2;
@@ -164,6 +168,8 @@ bool LogWalk::Follow(const ChainLink& link) {
   } else if (chain.highest != 0 && is_next && !chain.mac.starts_with(link.previous)) {
     Complain(at.line, absl::StrCat("entry ", link.entry, " was written after another entry ",
                                    chain.highest, " than the one in the log"));
+  } else if (link.entry == chain.highest && link.mac != chain.mac) {
+    Complain(at.line, absl::StrCat("another file has another entry ", link.entry));
   } else if (chain.highest != 0 && link.entry > chain.highest + 1) {
     const uint64_t first = std::max(chain.highest, DeletedThrough(link.log)) + 1;
     if (first < link.entry) {

@@ -44,6 +44,7 @@ struct WalkState {
   uint64_t torn_lines = 0;
   std::vector<std::string> problems;  // the first few
   std::vector<std::string> unread;    // the same, of files' names
+  std::string uncompared;             // a file that ends among entries that had come before
 };
 
 class LogWalk {

@@ -118,6 +118,35 @@ test("a checkpoint shows an end that was cut off with the server's own record, o
   await server.stop();
 });
 
+test("a file from before the log was put back is not taken for a copy", async () => {
+  let { site, server, log } = await started();
+  await signMany(server, 2);
+  await server.stop();
+  const earlier = [log, site.path("signing.chain")].map((path) => [path, readFileSync(path)]);
+  server = await site.start();
+  await signMany(server, 2, "lost");
+  await server.stop();
+  renameSync(log, site.path("recovered"));
+  for (const [path, bytes] of earlier) writeFileSync(path, bytes);
+  server = await site.start();
+  await signMany(server, 2);
+  renameSync(site.path("recovered"), `${log}.old`);
+  await isFound(server, /log.old, line 4: another file has another entry 4/);
+  await signMany(server, 1);
+  assert.match((await usesOf(server)).blindSpots[0], /log.old repeats entries of another file/);
+  await server.stop();
+});
+
+test("a chained log that a restore has forgotten is not taken for an earlier release's", async () => {
+  let { site, server } = await started();
+  await signMany(server, 2);
+  await server.stop();
+  site.edit("DELETE FROM service_keys WHERE purpose = 'signing-log-replicas'");
+  server = await site.start();
+  assert.equal((await usesOf(server, { key: "another" })).complete, true);
+  await server.stop();
+});
+
 test("kills, torn lines and logrotate raise no alarm", async () => {
   let { site, server, log } = await started();
   let entries = 0;

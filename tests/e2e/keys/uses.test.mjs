@@ -2,13 +2,13 @@
 // `curvet key uses` finds a use from what people have in hand, and says what it has not seen.
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { p256, p384 } from "@noble/curves/nist.js";
 import { secp256k1 } from "@noble/curves/secp256k1.js";
 import { refused, succeeds } from "../support/calls.mjs";
-import { newFile } from "../support/operations.mjs";
+import { newFile, newSite } from "../support/operations.mjs";
 import { createKey, newDeployment, sign, until } from "../support/replicas.mjs";
 import { cliFor, fileWith, savedForms } from "../support/run.mjs";
 import { base64, postgres, startServer } from "../support/server.mjs";
@@ -67,6 +67,24 @@ test("a message's file finds its signatures, however they were made", async () =
   const large = fileWith(randomBytes(9 << 20));
   await cli.output(`sign ${large} -k ecdsa-p256-sha256`);
   assert.match(await cli.output(`key uses ecdsa-p256-sha256 --message-file ${large}`), /^\S+Z +sign +v1 +admin +127\.0\.0\.1 +\w{8}\.\d+\n\nsaw/);
+});
+
+test("a signer cannot hide a message behind another digest that ECDSA takes for the same", async () => {
+  const bytes = randomBytes(100);
+  for (const [algorithm, name] of [["ecdsa-p256-sha256", "sha256"], ["ecdsa-p384-sha384", "sha384"]]) {
+    const key = await create(`hidden/${name}`, algorithm);
+    const made = await signWith({ key, hash: "sha512", digest: base64(Buffer.concat([hash(name, bytes), randomBytes(32)], 64)) });
+    assert.ok((await call("SigningService/Verify", { key, message: base64(bytes), signature: base64(made) })).valid);
+    assert.deepEqual(hashesIn(await uses(`${key} --message-file ${fileWith(bytes)}`)), hashesOf(made));
+  }
+  // One message in 2^32 has a digest to which P-256's order can be added.
+  const key = "hidden/sha256";
+  const twins = [0xabcdefn, 0xabcdefn + p256.Point.Fn.ORDER].map((number) => base64(Buffer.from(number.toString(16).padStart(64, "0"), "hex")));
+  for (const digest of twins) await signWith({ key, digest });
+  for (const digest of twins) assert.equal((await list({ key, messageDigests: [digest] })).uses.length, 2);
+
+  await signWith({ key: "hidden/sha384", message: base64("whole") });
+  assert.match(await cli.output(`key uses hidden/sha384 --digest ${hex(hash("sha384", "whole"))}`), /only by its SHA-256\nincomplete/);
 });
 
 test("a JWT is found by its claims' file, by itself and by its signature", async () => {
@@ -178,4 +196,16 @@ test("a replica says that it has not seen another's log, and the CLI asks both",
   assert.deepEqual([both.uses.length, both.complete, both.logs.map(({ seen }) => seen)], [2, true, [true, true]]);
   const { nextPageToken: pageToken } = await succeeds(two.call("KeyUseService/ListKeyUses", { key: "key", pageSize: 1 }));
   await refused(one.call("KeyUseService/ListKeyUses", { key: "key", pageToken }), "failed_precondition", "OTHER_REPLICA");
+});
+
+test("a replica says that another has started with a copy of its log", { skip: !postgres && "needs PostgreSQL" }, async (t) => {
+  const site = newSite();
+  const one = await site.start();
+  await succeeds(createKey(one, "key"));
+  const copy = newSite({ sqlite: true });
+  for (const name of ["master.key", "admin-token", "signing.log", "signing.chain"]) copyFileSync(site.path(name), copy.path(name));
+  const two = await startServer({ dataDir: copy.dataDir, database: site.database });
+  t.after(() => Promise.all([one.stop(), two.stop()]));
+  await succeeds(sign(two, "key"));
+  assert.match(await cliFor(one).output("key uses key"), /has started with a copy of this log\nincomplete/);
 });
