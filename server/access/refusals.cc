@@ -22,11 +22,6 @@ constexpr std::chrono::milliseconds kEntryOfAToken(6000);
 constexpr std::chrono::milliseconds kEntryOfAll(100);
 constexpr std::chrono::minutes kCredit(2);
 
-std::string WithoutPort(const IpAddress& address) {
-  const std::string text = address.WithPort(0);
-  return address.IsV4() ? text.substr(0, text.find(':')) : text.substr(1, text.find(']') - 1);
-}
-
 }  // namespace
 
 Refusals::~Refusals() {  // NOLINT(bugprone-exception-escape): its JSON is ASCII and numbers
@@ -89,7 +84,7 @@ absl::Status Refusals::Flush(Clock::time_point now) {
     const auto& [method, key, reason, address] = line;
     const nlohmann::json detail = {{"method", method},
                                    {"reason", reason},
-                                   {"address", method.empty() ? "" : WithoutPort(address)},
+                                   {"address", method.empty() ? "" : address.Text()},
                                    {"count", tally.count},
                                    {"since", absl::ToUnixMillis(tally.since)}};
     changes.push_back({id, std::string(kRefusalAction), key, detail.dump()});

@@ -81,10 +81,14 @@ std::optional<IpRange> IpRange::Parse(std::string_view text) {
   return range;
 }
 
-std::string IpAddress::WithPort(uint16_t port) const {
+std::string IpAddress::Text() const {
   char text[INET6_ADDRSTRLEN] = {};
   inet_ntop(IsV4() ? AF_INET : AF_INET6, &bytes_[IsV4() ? kV4Offset : 0], text, sizeof text);
-  return (IsV4() ? text : '[' + std::string(text) + ']') + ':' + std::to_string(port);
+  return text;
+}
+
+std::string IpAddress::WithPort(uint16_t port) const {
+  return (IsV4() ? Text() : '[' + Text() + ']') + ':' + std::to_string(port);
 }
 
 }  // namespace curvet

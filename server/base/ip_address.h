@@ -31,6 +31,8 @@ class IpAddress {
 
   size_t Hash() const;
 
+  // "192.0.2.1" or "2001:db8::1".
+  std::string Text() const;
   // "192.0.2.1:80" or "[2001:db8::1]:80".
   std::string WithPort(uint16_t port) const;
 

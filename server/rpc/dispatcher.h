@@ -145,7 +145,7 @@ class Dispatcher {
   std::vector<Dialect> dialects_;
   RefusalListener on_refusal_;
   std::vector<std::string> services_;
-  RateLimiter limiters_[5];  // by Rate
+  RateLimiter limiters_[6];  // by Rate
   WorkQueue queues_[6];      // by Queue
 };
 

@@ -39,6 +39,7 @@ enum class Rate {
   kFirstStep,   // starts a flow
   kLaterStep,   // any other step of a login
   kDeviceData,  // a device's messages and reports, which may come ten times as fast
+  kWorkload,    // a workload's login, which a flood of users' logins must not stop
   kDocument,    // the same for everyone, and so served without TLS too
 };
 
@@ -57,6 +58,7 @@ inline constexpr Policy kBatch = {Queue::kBatch};
 inline constexpr Policy kFirstStep = {Queue::kAnonymous, Rate::kFirstStep};
 inline constexpr Policy kLaterStep = {Queue::kAnonymous, Rate::kLaterStep};
 inline constexpr Policy kDeviceData = {Queue::kAnonymous, Rate::kDeviceData};
+inline constexpr Policy kWorkloadLogin = {Queue::kAnonymous, Rate::kWorkload};
 inline constexpr Policy kDocument = {Queue::kAnonymous, Rate::kDocument};
 
 // How the routes of someone else's protocol, whose paths start with `prefix`, differ from ours.

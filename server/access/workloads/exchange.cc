@@ -12,11 +12,6 @@ constexpr size_t kLargestJwt = 16 << 10;
 constexpr size_t kAuditedSubjects = 100;  // of a role, in an hour
 constexpr int kLoggedRefusals = 60;       // in a minute
 
-std::string AddressOf(const Caller& caller) {
-  const std::string text = caller.address.WithPort(0);
-  return text.substr(0, text.rfind(':'));
-}
-
 }  // namespace
 
 absl::StatusOr<Exchange::Verdict> Exchange::Judge(const Role& role, std::string_view text,
@@ -73,7 +68,7 @@ absl::Status Exchange::Refuse(const Caller& caller, std::string_view role_name,
     lock.unlock();
     // What is no name may be a JWT in the wrong field.
     LogWarning("refused a workload's login", {{"role", IsRoleName(role_name) ? role_name : ""},
-                                              {"address", AddressOf(caller)},
+                                              {"address", caller.address.Text()},
                                               {"cause", cause}});
   }
   return Error(absl::StatusCode::kUnauthenticated, "JWT_REFUSED",
@@ -92,7 +87,7 @@ absl::Status Exchange::Audit(const Caller& caller, const Role& role, const Verdi
   if (subjects.size() == kAuditedSubjects || !subjects.insert(verdict.subject).second) {
     return absl::OkStatus();
   }
-  std::string detail = "from " + AddressOf(caller);
+  std::string detail = "from " + caller.address.Text();
   if (!verdict.jwt_id.empty()) detail += ", jti " + jose::Excerpt(verdict.jwt_id);
   if (subjects.size() == kAuditedSubjects) detail += "; no more of this role are listed this hour";
   lock.unlock();

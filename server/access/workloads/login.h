@@ -23,7 +23,7 @@ class WorkloadLogin {
  public:
   virtual ~WorkloadLogin() = default;
 
-  // WorkloadService/Login, for a handler with the policy kFirstStep.
+  // WorkloadService/Login, for a handler with the policy kWorkloadLogin.
   virtual absl::StatusOr<WorkloadToken> Login(const Caller& caller, std::string_view role,
                                               std::string_view jwt) = 0;
 };

@@ -65,7 +65,7 @@ class WorkloadService {
         exchange_(exchange) {}
 
   void Register(Host& host) {
-    host.Rpc("WorkloadService/Login", kFirstStep, this, &WorkloadService::Login);
+    host.Rpc("WorkloadService/Login", kWorkloadLogin, this, &WorkloadService::Login);
     host.Rpc("WorkloadService/ExplainLogin", kWaitsForDisk, this, &WorkloadService::ExplainLogin);
     host.Rpc("WorkloadService/CreateRole", kSlow, this, &WorkloadService::CreateRole);
     host.Rpc("WorkloadService/GetRole", kWaitsForDisk, this, &WorkloadService::GetRole);

@@ -67,11 +67,7 @@ std::string_view RecentTime(absl::Time time) {
 std::string_view RecentAddress(const IpAddress& address) {
   thread_local std::optional<IpAddress> last;
   thread_local std::string text;
-  if (std::exchange(last, address) != address) {
-    text = address.WithPort(0);
-    text.erase(text.rfind(':'));
-    if (!address.IsV4()) text = text.substr(1, text.size() - 2);
-  }
+  if (std::exchange(last, address) != address) text = address.Text();
   return text;
 }
 

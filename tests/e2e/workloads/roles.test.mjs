@@ -203,3 +203,15 @@ test("a role survives a restart; a restore and a leak hold it; an edit breaks it
   restored.edit("UPDATE workload_roles SET sealed = (SELECT sealed FROM workload_roles WHERE name = 'maker') WHERE name = 'pod'");
   await serve(restored, (on) => refused(on.login("pod", issuer.jwt()), "data_loss", "STORED_DATA_CORRUPT"));
 });
+
+test("a flood of users' logins leaves workloads their own rate", async (t) => {
+  const limited = await startServer({ flags: ["--limits-address-login-burst=3", "--limits-address-logins-per-second=1"] });
+  t.after(() => limited.stop());
+  const flood = async (method, request) => {
+    const replies = await Promise.all(Array.from({ length: 30 }, () => limited.call(method, request, { token: null })));
+    return replies.filter(({ body }) => body.code !== "resource_exhausted").length;
+  };
+  assert.ok((await flood("PasswordService/StartLogin", { username: "ada" })) < 30);
+  const admitted = await flood("WorkloadService/Login", { role: "none", jwt: "x" });
+  assert.ok(admitted >= 3 && admitted < 30, `${admitted}`);
+});
