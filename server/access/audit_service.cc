@@ -103,6 +103,7 @@ class AuditService {
       }
       if (kept.chain() == chain) {
         check.checkpoint = {static_cast<int64_t>(kept.sequence()), kept.link()};
+        check.checkpoint_time = absl::FromUnixSeconds(kept.time().seconds());
       } else if (!check.cursor) {
         v1::AuditProblem* problem = response.add_problems();
         problem->set_kind("OTHER_CHAIN");
@@ -127,6 +128,7 @@ class AuditService {
     reached->set_chain(chain);
     reached->set_sequence(verdict.cursor.at.sequence);
     reached->set_link(verdict.cursor.at.value);
+    SetTimestamp(reached->mutable_time(), verdict.time);
     return response;
   }
 

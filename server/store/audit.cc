@@ -104,6 +104,7 @@ absl::Status PruneAudit(Store& store) {
       tx.Audit(
           {"curvetd", "audit.prune", std::to_string(pruned), "deleted the entries up to this one"});
       RETURN_IF_ERROR(chain.SaveEnd(AuditChain::kStart, start, execute));
+      RETURN_IF_ERROR(chain.SaveEnd(AuditChain::kHorizon, {absl::ToUnixMillis(limit)}, execute));
       return execute("DELETE FROM audit WHERE sequence <= $1", {pruned});
     }));
   }

@@ -110,6 +110,11 @@ Link AuditChain::reached() const {
   return reached_;
 }
 
+std::pair<int64_t, absl::Time> AuditChain::last_read() const {
+  std::lock_guard lock(mutex_);
+  return last_read_;
+}
+
 // Writes take the lock too, so it is not held for the hashing. Two readers compute the same links.
 void AuditChain::Follow(std::span<const AuditEntry> entries) {
   Link link = reached();
@@ -117,7 +122,9 @@ void AuditChain::Follow(std::span<const AuditEntry> entries) {
     if (entry.sequence > link.sequence) link = Next(link, entry);
   }
   std::lock_guard lock(mutex_);
-  if (link.sequence > reached_.sequence) reached_ = std::move(link);
+  if (link.sequence <= reached_.sequence) return;
+  reached_ = std::move(link);
+  last_read_ = {entries.back().sequence, entries.back().time};
 }
 
 absl::Status AuditChain::CatchUp(Connection& sql) {

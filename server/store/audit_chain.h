@@ -18,6 +18,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "curvet/hmac.h"
 #include "store/audit.h"
@@ -41,6 +42,8 @@ class AuditChain {
   // The rows of audit_ends.
   static constexpr std::string_view kStart = "start";  // the link before the first entry
   static constexpr std::string_view kHead = "head";
+  // Its `sequence` is a time in milliseconds. Retention has deleted only entries from before it.
+  static constexpr std::string_view kHorizon = "horizon";
   // The entry that says how many came before the chain. Its subject is the last one's number.
   static constexpr std::string_view kAdoption = "audit.start";
 
@@ -58,6 +61,8 @@ class AuditChain {
 
   // As far as this process has read.
   Link reached() const;
+  // The number and time of the last entry that it has read.
+  std::pair<int64_t, absl::Time> last_read() const;
   // `entries` start no later than the one after reached().
   void Follow(std::span<const AuditEntry> entries);
   absl::Status CatchUp(Connection& sql);
@@ -86,6 +91,7 @@ class AuditChain {
   mutable std::atomic<uint64_t> next_nonce_;
   mutable std::mutex mutex_;
   Link reached_;
+  std::pair<int64_t, absl::Time> last_read_;
 };
 
 }  // namespace curvet::store

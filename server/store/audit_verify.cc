@@ -24,7 +24,8 @@ class PageVerifier {
   PageVerifier(Connection& sql, const AuditChain& chain, const AuditCheck& check)
       : sql_(sql), chain_(chain), check_(check) {}
 
-  absl::StatusOr<AuditVerdict> Run(const Link& remembered) {
+  absl::StatusOr<AuditVerdict> Run(const Link& remembered, absl::Time now) {
+    verdict_.time = now;
     RETURN_IF_ERROR(ReadPage());
     OpenEntries();
     Claim(remembered);
@@ -59,10 +60,25 @@ class PageVerifier {
       if (!first.empty() && first[0].sequence <= start_.sequence) {
         Report(AuditProblem::kEdited, first[0].sequence, first[0].sequence);
       }
+      RETURN_IF_ERROR(CheckRetention());
     }
     at_ = verdict_.cursor.at;
     ASSIGN_OR_RETURN(page_, ListAudit(sql_, at_.sequence, check_.page_size));
     verdict_.done = std::ssize(page_) < check_.page_size;
+    return absl::OkStatus();
+  }
+
+  // A genuine start may be that of another branch of the log, such as one that a restore left, and
+  // lie beyond entries that are not old. Retention passes only a checkpoint that is old itself.
+  absl::Status CheckRetention() {
+    constexpr absl::Duration kLongestWrite = absl::Minutes(1);  // An entry is dated at its start.
+    if (!check_.checkpoint || check_.checkpoint->sequence >= start_.sequence)
+      return absl::OkStatus();
+    ASSIGN_OR_RETURN(const std::optional<Link> horizon, chain_.ReadEnd(sql_, AuditChain::kHorizon));
+    if (!horizon ||
+        check_.checkpoint_time > absl::FromUnixMillis(horizon->sequence) + kLongestWrite) {
+      Report(AuditProblem::kMissing, check_.checkpoint->sequence, start_.sequence);
+    }
     return absl::OkStatus();
   }
 
@@ -193,7 +209,7 @@ absl::StatusOr<AuditVerdict> VerifyAudit(Store& store, const AuditCheck& check) 
   // Before the snapshot, which then holds all that this has seen.
   const Link remembered = store.audit_chain().reached();
   return store.ReadValue([&](Transaction& tx) {
-    return PageVerifier(tx.sql, store.audit_chain(), check).Run(remembered);
+    return PageVerifier(tx.sql, store.audit_chain(), check).Run(remembered, tx.now());
   });
 }
 

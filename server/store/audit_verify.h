@@ -34,6 +34,7 @@ struct AuditCursor {
 struct AuditCheck {
   std::optional<AuditCursor> cursor;  // none for the first page
   std::optional<Link> checkpoint;
+  absl::Time checkpoint_time;
   int64_t page_size = 5000;
   // How many entries are read again to check one that follows a link from before the page.
   int64_t look_back = 100'000;
@@ -42,6 +43,7 @@ struct AuditCheck {
 struct AuditVerdict {
   std::vector<AuditProblem> problems;  // by their first entry
   AuditCursor cursor;
+  absl::Time time;  // for a checkpoint
   bool done = false;
   int64_t entries = 0;
   int64_t pruned = 0;                  // Retention has deleted the entries up to this one.

@@ -45,6 +45,16 @@ int64_t Milliseconds(steady_clock::time_point time) {
   return std::chrono::duration_cast<std::chrono::milliseconds>(time.time_since_epoch()).count();
 }
 
+// An entry that followed a lost one would never verify. Take `last_read` before the transaction.
+absl::Status CheckChainHolds(Connection& sql, std::pair<int64_t, absl::Time> last_read) {
+  bool holds = true;  // also if retention has deleted it
+  RETURN_IF_ERROR(sql.Query(
+      "SELECT sequence, create_time FROM audit WHERE sequence <= $1 ORDER BY sequence DESC LIMIT 1",
+      {last_read.first},
+      [&](const Row& row) { holds = std::pair(row.Int(0), row.Time(1)) == last_read; }));
+  return holds ? absl::OkStatus() : Outdated();
+}
+
 // A new deployment in place of a lost one would look healthy, and have none of its keys.
 absl::Status CheckNeverServed(const Config& config) {
   std::error_code error;
@@ -248,6 +258,10 @@ absl::Status Store::Write(const Scope& scope, Work work) {
   std::vector<Change> changes;
   bool scrub = false;
   std::optional<Position> reached;
+  std::optional<std::pair<int64_t, absl::Time>> in_doubt;
+  if (shared_ && mark_ && refreshed_at_.load() < steady_clock::now() - std::chrono::seconds(1)) {
+    in_doubt = audit_chain_->last_read();  // There has been time for a failover.
+  }
   const auto write = [&](Connection& sql) {
     return Enter(sql, [&](Transaction& tx) -> absl::Status {
       const int64_t changed_before = sql.rows_changed();
@@ -258,6 +272,7 @@ absl::Status Store::Write(const Scope& scope, Work work) {
       }));
       changes = std::move(tx.changes_);
       scrub = tx.scrub_;
+      if (in_doubt && !changes.empty()) RETURN_IF_ERROR(CheckChainHolds(sql, *in_doubt));
       if (!changes.empty()) RETURN_IF_ERROR(AppendAudit(sql, *audit_chain_, changes, tx.now()));
       if (mark_ == nullptr || sql.rows_changed() == changed_before) return absl::OkStatus();
       ASSIGN_OR_RETURN(reached, CountCommit(sql, tx.epoch));
@@ -320,11 +335,15 @@ absl::Status Store::Refresh() {
   std::vector<AuditEntry> entries;
   do {
     Position position;
+    const auto last_read = audit_chain_->last_read();
     const absl::Status status = Read([&](Transaction& tx) -> absl::Status {
       // Where the clock is not believed, a token that it says has expired is still refused.
       clock_lead_ms_ =
           absl::ToUnixMillis(std::max(tx.now(), tx.sql.now())) - Milliseconds(steady_clock::now());
       if (shared_) RETURN_IF_ERROR(CheckNothingLost(tx.sql));
+      if (shared_ && last_read.first > last_sequence_) {  // SaveAuditHead reads ahead.
+        RETURN_IF_ERROR(CheckChainHolds(tx.sql, last_read));
+      }
       ASSIGN_OR_RETURN(entries, ListAudit(tx.sql, last_sequence_, kRowsAtATime));
       return shared_ && !entries.empty() ? FollowOtherReplicas(tx.sql, position) : absl::OkStatus();
     });

@@ -112,6 +112,10 @@ test("erasure and retention leave the chain valid, and neither covers up an edit
     async (server) => {
       await succeeds(createKey(server, "later"));
       await until(() => numberOf(site, "sequence = (SELECT MIN(sequence) FROM audit)") > last);
+      // To a checkpoint that is younger than the retention, this is an old branch of the log put in its place.
+      const { auditLog } = JSON.parse(readFileSync(checkpoint, "utf8"));
+      const young = { ...auditLog, time: new Date(Date.parse(auditLog.time) + 3_600_000) };
+      await fails(server, new RegExp(`entries ${young.sequence} to \\d+: removed`), `--checkpoint ${fileWith(JSON.stringify({ auditLog: young }))}`);
       assert.match(await verify(server, flags), /valid\n.*retention has deleted.*\n.*could not be compared/);
     },
     ["--limits-audit-retention=1s"],

@@ -1,4 +1,5 @@
 #include <random>
+#include <thread>
 
 #include "../deployment.h"
 #include "absl/strings/str_cat.h"
@@ -184,6 +185,25 @@ TEST_F(AuditChainTest, ALostHeadIsNotMadeAnew) {
     AddBursts(1);
     ASSERT_EQ(Outcome(store_->SaveAuditHead()), "OK");
   }
+}
+
+TEST_F(AuditChainTest, NothingFollowsAnEntryThatAFailoverLost) {
+  if (!on_postgres()) GTEST_SKIP() << "needs PostgreSQL";
+  ASSERT_EQ(Outcome(store_->Refresh()), "OK");
+  Add(2);
+  ASSERT_EQ(Outcome(store_->SaveAuditHead()), "OK");
+  if (store_->audit_chain().last_read().first != std::stoll(Select("SELECT COUNT(*) FROM audit"))) {
+    ASSERT_EQ(Outcome(store_->Refresh()), "OK");  // The machine was too slow to read ahead.
+  }
+  Sql("DELETE FROM audit WHERE actor = 'tester'");
+  std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+  const absl::Status written = store_->Write(store::Scope::Nothing(), [](store::Transaction& tx) {
+    tx.Audit({"tester", "thing.change", "thing", "detail"});
+    return absl::OkStatus();
+  });
+  EXPECT_EQ(written, store::Outdated());
+  EXPECT_EQ(Select("SELECT COUNT(*) FROM audit WHERE actor = 'tester'"), "0");
+  EXPECT_EQ(store_->Refresh(), store::Outdated());
 }
 
 TEST_F(AuditChainTest, RetentionDoesNotBelieveAnEditedTime) {
