@@ -957,7 +957,7 @@ func (x *RevokeTokenResponse) GetKeptDescendantCount() uint32 {
 
 type AuditEntry struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
-	Sequence uint64                 `protobuf:"varint,1,opt,name=sequence,proto3" json:"sequence,omitempty"` // Counts all changes from 1, in the order of their commits.
+	Sequence uint64                 `protobuf:"varint,1,opt,name=sequence,proto3" json:"sequence,omitempty"` // From 1, in the order of commits. Refusals take numbers too.
 	Time     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
 	// The ID of a token or a user, a device's subject, "anonymous", or "curvetd" for the server.
 	Actor         string `protobuf:"bytes,3,opt,name=actor,proto3" json:"actor,omitempty"`
