@@ -258,6 +258,7 @@ type AuditCheckpoint struct {
 	Chain         []byte                 `protobuf:"bytes,1,opt,name=chain,proto3" json:"chain,omitempty"` // Tells one deployment's chain from another's.
 	Sequence      uint64                 `protobuf:"varint,2,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	Link          []byte                 `protobuf:"bytes,3,opt,name=link,proto3" json:"link,omitempty"`
+	Time          *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=time,proto3" json:"time,omitempty"` // When it was made, by the database's clock.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -309,6 +310,13 @@ func (x *AuditCheckpoint) GetSequence() uint64 {
 func (x *AuditCheckpoint) GetLink() []byte {
 	if x != nil {
 		return x.Link
+	}
+	return nil
+}
+
+func (x *AuditCheckpoint) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
 	}
 	return nil
 }
@@ -673,11 +681,12 @@ const file_curvet_v1_audit_proto_rawDesc = "" +
 	"\x03key\x18\x05 \x01(\tR\x03key\"s\n" +
 	"\x14ListRefusalsResponse\x123\n" +
 	"\brefusals\x18\x01 \x03(\v2\x17.curvet.v1.RefusedCallsR\brefusals\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"W\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x87\x01\n" +
 	"\x0fAuditCheckpoint\x12\x14\n" +
 	"\x05chain\x18\x01 \x01(\fR\x05chain\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12\x12\n" +
-	"\x04link\x18\x03 \x01(\fR\x04link\"\x88\x01\n" +
+	"\x04link\x18\x03 \x01(\fR\x04link\x12.\n" +
+	"\x04time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\x88\x01\n" +
 	"\fAuditProblem\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12%\n" +
 	"\x0efirst_sequence\x18\x02 \x01(\x03R\rfirstSequence\x12#\n" +
@@ -745,23 +754,24 @@ var file_curvet_v1_audit_proto_goTypes = []any{
 var file_curvet_v1_audit_proto_depIdxs = []int32{
 	9,  // 0: curvet.v1.RefusedCalls.time:type_name -> google.protobuf.Timestamp
 	0,  // 1: curvet.v1.ListRefusalsResponse.refusals:type_name -> curvet.v1.RefusedCalls
-	3,  // 2: curvet.v1.VerifyAuditLogRequest.checkpoint:type_name -> curvet.v1.AuditCheckpoint
-	4,  // 3: curvet.v1.VerifyAuditLogResponse.problems:type_name -> curvet.v1.AuditProblem
-	3,  // 4: curvet.v1.VerifyAuditLogResponse.checkpoint:type_name -> curvet.v1.AuditCheckpoint
-	9,  // 5: curvet.v1.VerifyAuditLogResponse.adopt_time:type_name -> google.protobuf.Timestamp
-	3,  // 6: curvet.v1.AuditCheckpointFile.audit_log:type_name -> curvet.v1.AuditCheckpoint
-	10, // 7: curvet.v1.AuditCheckpointFile.signing_logs:type_name -> curvet.v1.SigningLogCheckpoint
-	6,  // 8: curvet.v1.AuditReport.audit_log:type_name -> curvet.v1.VerifyAuditLogResponse
-	11, // 9: curvet.v1.AuditReport.signing_log:type_name -> curvet.v1.SigningLogReport
-	1,  // 10: curvet.v1.AuditService.ListRefusals:input_type -> curvet.v1.ListRefusalsRequest
-	5,  // 11: curvet.v1.AuditService.VerifyAuditLog:input_type -> curvet.v1.VerifyAuditLogRequest
-	2,  // 12: curvet.v1.AuditService.ListRefusals:output_type -> curvet.v1.ListRefusalsResponse
-	6,  // 13: curvet.v1.AuditService.VerifyAuditLog:output_type -> curvet.v1.VerifyAuditLogResponse
-	12, // [12:14] is the sub-list for method output_type
-	10, // [10:12] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	9,  // 2: curvet.v1.AuditCheckpoint.time:type_name -> google.protobuf.Timestamp
+	3,  // 3: curvet.v1.VerifyAuditLogRequest.checkpoint:type_name -> curvet.v1.AuditCheckpoint
+	4,  // 4: curvet.v1.VerifyAuditLogResponse.problems:type_name -> curvet.v1.AuditProblem
+	3,  // 5: curvet.v1.VerifyAuditLogResponse.checkpoint:type_name -> curvet.v1.AuditCheckpoint
+	9,  // 6: curvet.v1.VerifyAuditLogResponse.adopt_time:type_name -> google.protobuf.Timestamp
+	3,  // 7: curvet.v1.AuditCheckpointFile.audit_log:type_name -> curvet.v1.AuditCheckpoint
+	10, // 8: curvet.v1.AuditCheckpointFile.signing_logs:type_name -> curvet.v1.SigningLogCheckpoint
+	6,  // 9: curvet.v1.AuditReport.audit_log:type_name -> curvet.v1.VerifyAuditLogResponse
+	11, // 10: curvet.v1.AuditReport.signing_log:type_name -> curvet.v1.SigningLogReport
+	1,  // 11: curvet.v1.AuditService.ListRefusals:input_type -> curvet.v1.ListRefusalsRequest
+	5,  // 12: curvet.v1.AuditService.VerifyAuditLog:input_type -> curvet.v1.VerifyAuditLogRequest
+	2,  // 13: curvet.v1.AuditService.ListRefusals:output_type -> curvet.v1.ListRefusalsResponse
+	6,  // 14: curvet.v1.AuditService.VerifyAuditLog:output_type -> curvet.v1.VerifyAuditLogResponse
+	13, // [13:15] is the sub-list for method output_type
+	11, // [11:13] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_curvet_v1_audit_proto_init() }
