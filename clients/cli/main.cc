@@ -10,6 +10,13 @@
 #include "native.h"
 
 namespace curvet::cli {
+namespace {
+
+std::string IfEmpty(const std::string& given) {
+  return given.empty() ? "is empty; give a value, or leave it out" : "";
+}
+
+}  // namespace
 
 Command Command::Add(const std::string& name, const std::string& help) {
   return {*app_->add_subcommand(name, help), *chosen_};
@@ -32,9 +39,7 @@ Command& Command::Optional(const std::string& names, std::string& value, const s
 }
 
 Command& Command::NotEmpty(const std::string& names, std::string& value, const std::string& help) {
-  app_->add_option(names, value, help)->check([](const std::string& given) {
-    return given.empty() ? "is empty; give a value, or leave it out" : "";
-  });
+  app_->add_option(names, value, help)->check(IfEmpty);
   return *this;
 }
 
@@ -70,16 +75,19 @@ namespace {
 
 void AddConnectionOptions(CLI::App& app, Client::Options& options) {
   auto add = [&](const char* flag, auto& value, const char* variable, const char* help) {
-    app.add_option(flag, value, help)->envname(variable)->group("Connection");
+    return app.add_option(flag, value, help)->envname(variable)->group("Connection");
   };
   add("--server", options.server, "CURVET_SERVER",
       "The gRPC port, as HOST:PORT; by default the local server's");
   add("--data-dir", options.data_dir, "CURVET_DATA_DIR",
       "A local server's directory, for its address and admin token");
   add("--token-file", options.token_file, "CURVET_TOKEN_FILE",
-      "An API token; or put the token in CURVET_TOKEN");
-  add("--role", options.role, "CURVET_ROLE", "Log in as this workload role, in place of a token");
-  add("--jwt-file", options.jwt_file, "CURVET_JWT_FILE", "The platform's JWT, for --role");
+      "An API token; or put the token in CURVET_TOKEN")
+      ->check(IfEmpty);
+  add("--role", options.role, "CURVET_ROLE", "Log in as this workload role, in place of a token")
+      ->check(IfEmpty);
+  add("--jwt-file", options.jwt_file, "CURVET_JWT_FILE", "The platform's JWT, for --role")
+      ->check(IfEmpty);
   add("--ca-file", options.ca_file, "CURVET_CA_FILE", "Trust this CA, in place of the system's");
   add("--client-cert-file", options.cert_file, "CURVET_CLIENT_CERT_FILE",
       "A certificate, for mutual TLS");

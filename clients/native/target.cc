@@ -64,6 +64,13 @@ std::string FindToken(const Options& options, const Target& target, const std::s
         "this needs the token from `curvet login`: give --token-file, or set CURVET_TOKEN",
         "TOKEN_MISSING");
   }
+  // A login that failed, or a secret that is missing, must not leave a script with all rights.
+  for (const char* name : {"CURVET_TOKEN", "CURVET_TOKEN_FILE", "CURVET_ROLE", "CURVET_JWT_FILE"}) {
+    if (const char* value = std::getenv(name); value && !*value) {
+      throw Failure(std::string("this needs a token, and ") + name + " is set but empty",
+                    "TOKEN_MISSING");
+    }
+  }
   // The admin token goes to no server but its own. A replica's directory may have none.
   const std::string path = DataDir(options) + "/admin-token";
   std::error_code error;

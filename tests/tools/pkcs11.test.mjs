@@ -72,7 +72,7 @@ test("it takes the CLI's variables, for either port, with mutual TLS", async (t)
       [`CURVET_CA_FILE=${stranger.cert}`, /cannot reach.*certificate/],
       ["CURVET_SERVER_NAME=other.example", /cannot reach.*certificate/],
       ["CURVET_TOKEN_FILE= CURVET_TOKEN=cvt_wrong", /not an API token/],
-      ["CURVET_TOKEN_FILE=", /needs a token/],
+      ["CURVET_TOKEN_FILE=", /needs a token, and CURVET_TOKEN_FILE is set but empty/],
     ]) {
       assert.match((await list(`CURVET_SERVER=${address} ${variables}`)).stderr, cause);
     }

@@ -60,6 +60,17 @@ test("each mistake is named, and the JWT is not", async () => {
   assert.match((await curvet("workload login")).stderr, /give --role and --jwt-file/);
 });
 
+test("a credential that is empty never leads to the admin token", async () => {
+  for (const name of ["CURVET_TOKEN", "CURVET_TOKEN_FILE", "CURVET_ROLE", "CURVET_JWT_FILE"]) {
+    assert.match((await curvet("key list", { [name]: "" })).stderr, new RegExp(`${name} is set but empty`));
+  }
+  for (const flag of ["--token-file", "--role", "--jwt-file"]) {
+    assert.match((await curvet(`key list ${flag} `)).stderr, new RegExp(`${flag}: is empty`));
+  }
+  assert.match((await curvet("key list", { ...role.env, CURVET_TOKEN: "", CURVET_TOKEN_FILE: "" })).stdout, /shop-orders/);
+  assert.match((await curvet("key list", { CURVET_TOKEN: server.adminToken, CURVET_ROLE: "" })).stdout, /shop-orders/);
+});
+
 test("the agent's clients share a token, which it replaces from the file when it ends", async (t) => {
   const socket = join(scratchDir(), "agent.sock");
   const before = await loginsAt(server);
