@@ -109,9 +109,7 @@ MessageFile HashFile(const std::string& path, size_t hash_from, const Hasher<Sta
 Failure TooLargeToSend() {
   return Failure(
       "the file is too large to send whole (limits.message_bytes), as ed25519, bip340 and BLS "
-      "need. "
-      "RSA, ECDSA and curve9767-schnorr keys take any size, if the token has keys.read or you give "
-      "--hash or --digest",
+      "need. RSA, ECDSA and curve9767-schnorr keys take any size",
       "LIMIT_EXCEEDED");
 }
 

@@ -96,7 +96,9 @@ absl::Status Signatures::CheckInput(const Algorithm& algorithm,
     return InvalidField("digest", "is not taken by this algorithm; send the message");
   }
   if (input->bytes.size() != digest_size) {
-    return InvalidField("digest", "must have " + std::to_string(digest_size) + " bytes");
+    // The CLI learns from the last word how to hash a file.
+    return InvalidField("digest", "must have " + std::to_string(digest_size) + " bytes for " +
+                                      std::string(algorithm.name()));
   }
   return absl::OkStatus();
 }

@@ -7,6 +7,7 @@ import { once } from "node:events";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { bls12_381 } from "@noble/curves/bls12-381.js";
 import { secp256k1 } from "@noble/curves/secp256k1.js";
 import { succeeds } from "../support/calls.mjs";
@@ -64,11 +65,29 @@ test("a file over the message limit is hashed here", async () => {
   await fails(`sign -k ${(await create("ed25519")).name}`, large.subarray(0, 5 << 20), /message_bytes/);
 });
 
-test("a token that may only sign sends the message", async () => {
-  const { name } = await create("ecdsa-p256-sha256");
-  const { secret } = await succeeds(call("AdminService/CreateToken", { actions: ["keys.sign"], keyPrefixes: [name] }));
-  const signature = await output(`sign -k ${name} --format compact --token-file ${fileWith(secret)}`, message);
-  await output(`verify -k ${name} --format compact --signature ${signature}`, message);
+test("a token needs no keys.read, and only what is really refused is audited", async () => {
+  const tokenFor = async (action) => {
+    const { secret } = await succeeds(call("AdminService/CreateToken", { actions: [action], keyPrefixes: ["own-"] }));
+    return `--token-file ${fileWith(secret)}`;
+  };
+  const [signer, verifier] = [await tokenFor("keys.sign"), await tokenFor("keys.verify")];
+  const large = Buffer.alloc(5 << 20, "x");
+  for (const [algorithm, bytes, hash] of [["ed25519", message], ["ecdsa-p384-sha384", large, "sha384"], ["rsa-2048", large, "sha256"]]) {
+    await output(`key create own-${algorithm} -a ${algorithm}`);
+    const verify = `verify -k own-${algorithm} --signature ${await output(`sign -k own-${algorithm} ${signer}`, bytes)}`;
+    await output(`${verify} ${verifier}`, bytes);
+    if (hash) await output(`${verify} --digest ${toHex(digestOf(hash, bytes))}`);
+  }
+  await fails(`sign -k other ${signer}`, message, /KEY_NOT_ALLOWED/);
+  await fails(`sign -k own-ed25519 ${verifier}`, message, /ACTION_NOT_ALLOWED/);
+
+  // Refusals are written in their order, a moment later.
+  let refused = "";
+  for (let tries = 0; tries < 300 && !/Sign.*ACTION_NOT_ALLOWED|ACTION_NOT_ALLOWED.*Sign/.test(refused); tries++) {
+    await setTimeout(100);
+    refused = await output("audit --refused");
+  }
+  assert.deepEqual(refused.match(/\w+Service\/\w+/g), ["SigningService/Sign", "SigningService/Sign"]);
 });
 
 test("a terminal shows the progress of hashing", async () => {
