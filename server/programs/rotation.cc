@@ -5,6 +5,8 @@
 // 2. Once every replica has that version, it tags the deployment's row, and so is the one to write.
 // 3. Each row is sealed and tagged anew.
 // 4. The older versions, which the old key could open, are deleted.
+#include <filesystem>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/errors.h"
@@ -25,18 +27,46 @@ namespace {
 
 absl::StatusOr<Secret> KeyThatOpens(const Target& target, const MasterKeySource& source) {
   ASSIGN_OR_RETURN(Secret key, target.MasterKeyFrom(source));
-  RETURN_IF_ERROR(target.Read([&](Connection& sql) { return Unlock(sql, key).status(); }));
+  const absl::Status opened =
+      target.Read([&](Connection& sql) { return Unlock(sql, key).status(); });
+  if (absl::IsUnauthenticated(opened)) {
+    return absl::UnauthenticatedError(source.place() + " is not the master key of this database");
+  }
+  RETURN_IF_ERROR(opened);
   return key;
+}
+
+// A command whose flag was forgotten would pass for a file to make. Folders may have any name, but
+// "cat /etc/key" is in none that exists.
+absl::Status CheckNewFileName(const std::filesystem::path& path) {
+  std::error_code error;
+  const bool is_in_folder = std::filesystem::is_directory(path.parent_path(), error);
+  const std::string name = is_in_folder ? path.filename() : path;
+  if (name.find_first_of(" \t\n|;&<>$`") == std::string::npos) return absl::OkStatus();
+  // It is not quoted, since a command may hold a secret.
+  return absl::InvalidArgumentError(
+      "the new key's file does not exist, and its name looks like a command; put --to-command "
+      "before it, or choose a plain name");
 }
 
 // Step 1. The new key is durable before the commit, and the old one is never touched.
 absl::StatusOr<Secret> Begin(const Config& config, const Target& target, std::string_view old_key,
-                             const MasterKeySource& source) {
+                             const MasterKeySource& source, const std::string& file) {
+  std::error_code error;
+  const bool makes_file = !file.empty() && !std::filesystem::exists(file, error);
+  if (makes_file) RETURN_IF_ERROR(CheckNewFileName(file));
   ASSIGN_OR_RETURN(const FreshMasterKey fresh, source.Establish(/*may_create=*/true));
+  if (makes_file) {
+    LogInfo("made a file with a new master key; keep a copy of it",
+            {{"file", std::filesystem::absolute(file, error).string()}});
+  }
   // Under the same HSM key, whoever can write to the database could put the old master key back.
   if (fresh.wrapped.empty() ? curvet_equal(fresh.key.data(), old_key.data(), old_key.size())
                             : KeyThatOpens(target, source).ok()) {
-    return absl::InvalidArgumentError(source.place() + " gives the master key that is in use");
+    return absl::InvalidArgumentError(
+        source.place() +
+        " gives the master key that is in use, so this rotation may be done already; if it was cut "
+        "short, or on PostgreSQL, run `curvetd finish-rotation`");
   }
   RETURN_IF_ERROR(CheckNotAdminToken(config, fresh.key));
   RETURN_IF_ERROR(target.WriteAndMark([&](Connection& sql) -> absl::Status {
@@ -119,7 +149,8 @@ absl::Status RotateMasterKey(const Config& config, const Config& next) {
   const absl::StatusOr<Secret> old_key = KeyThatOpens(target, *old_source);
   // If only the new key opens it, this is a second run.
   const absl::StatusOr<Secret> new_key =
-      old_key.ok() ? Begin(config, target, *old_key, *source) : KeyThatOpens(target, *source);
+      old_key.ok() ? Begin(config, target, *old_key, *source, next.master_key_file)
+                   : KeyThatOpens(target, *source);
   if (!new_key.ok()) return old_key.ok() ? new_key.status() : old_key.status();
   if (config.database.empty()) {
     RETURN_IF_ERROR(Finish(config, target, *new_key));

@@ -43,7 +43,10 @@ test("after a rotation the old master key opens nothing, and forges nothing", as
   const [oldTag] = site.select(`SELECT ${hex("tag")} FROM keys WHERE name = 'key-0'`);
   const [backup, newKey] = [newFile(), newFile()];
   await site.does("backup", backup);
-  await site.refuses(["rotate-master-key", site.path("master.key")], /that is in use/);
+  await site.refuses(["rotate-master-key", site.path("master.key")], /that is in use, so this rotation may be done already/);
+  for (const command of ["cat k1", `cat ${site.path("master.key")}`, site.path("get-key|head")]) {
+    await site.refuses(["rotate-master-key", command], /looks like a command/);
+  }
   await site.refuses(["rotate-master-key", fileWith("too short")], /is not a master key/);
   await site.refuses(["rotate-master-key", `${newFile()}/absent/key`], /cannot open/);
   const { rows } = await site.does("check");
@@ -54,7 +57,7 @@ test("after a rotation the old master key opens nothing, and forges nothing", as
   const withNewKey = ["--master-key-file", newKey];
   assert.deepEqual((await site.does("check", ...withNewKey)).rows, { ...rows, audit: rows.audit + 3 });
   await assert.rejects(site.start(), /is not the master key of this database/);
-  await site.refuses(["rotate-master-key", newFile()], /master key does not open/);
+  await site.refuses(["rotate-master-key", newFile()], /master\.key is not the master key of this database/);
 
   site.edit(`UPDATE keys SET tag = ${blob(oldTag)} WHERE name = 'key-0'`);
   const after = await serve(t, site, withNewKey);
