@@ -97,9 +97,14 @@ Exit CreateRole(const Context& context, const RoleOptions& options) {
     spec.mutable_token_lifetime()->set_seconds(
         SecondsIn("--token-lifetime", options.token_lifetime));
   }
-  auto response =
-      context.client.Call<v1::CreateRoleResponse>("WorkloadService/CreateRole", request);
-  Print(context, response, DescribeRole(response.role(), ""));
+  try {
+    auto response =
+        context.client.Call<v1::CreateRoleResponse>("WorkloadService/CreateRole", request);
+    Print(context, response, DescribeRole(response.role(), ""));
+  } catch (const Failure& failure) {
+    if (failure.reason != "ROLE_EXISTS" || options.replace) throw;
+    throw Failure(absl::StrCat(failure.what(), ", with --replace"), failure.reason);
+  }
   return Exit::kOk;
 }
 
@@ -136,7 +141,7 @@ Exit DeleteRole(const Context& context, const RoleOptions& options) {
 Exit ExplainLogin(const Context& context, const RoleOptions& options) {
   v1::ExplainLoginRequest request;
   request.set_role(options.name);
-  request.set_jwt(ReadRoleText(options.jwt_file, "a JWT"));
+  request.set_jwt(native::ReadToken(options.jwt_file));
   auto response =
       context.client.Call<v1::ExplainLoginResponse>("WorkloadService/ExplainLogin", request);
   const bool is_taken = response.refusal().empty();

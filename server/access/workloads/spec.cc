@@ -195,7 +195,8 @@ std::string UntimelyOf(const Json& claims, absl::Time now) {
   const Json& expiry = ClaimAt(claims, {"exp"});
   if (!expiry.is_number()) return "the JWT has no expiry (exp)";
   if (expiry.get<double>() <= seconds) {
-    return absl::StrCat("the JWT expired ", seconds - expiry.get<double>(), " seconds ago");
+    const absl::Duration age = absl::Seconds(seconds - expiry.get<double>());
+    return "the JWT expired " + absl::FormatDuration(absl::Ceil(age, absl::Seconds(1))) + " ago";
   }
   for (const char* name : {"nbf", "iat"}) {
     const Json& start = ClaimAt(claims, {name});
@@ -233,7 +234,7 @@ absl::StatusOr<v1::RoleSpec> CheckSpec(v1::RoleSpec spec) {
 
 std::string MismatchOf(const v1::RoleSpec& spec, const Json& claims, absl::Time now) {
   if (const Json& issuer = ClaimAt(claims, {"iss"}); issuer != spec.issuer()) {
-    return Unwanted("iss", issuer);
+    return Unwanted("iss", issuer) + "; the role's issuer is " + Excerpt(spec.issuer());
   }
   const Json& audience = ClaimAt(claims, {"aud"});
   if (audience.is_array() ? std::count(audience.begin(), audience.end(), spec.audience()) == 0

@@ -78,6 +78,7 @@ test("a bad JWT tells a stranger nothing, and the operator the cause", async (t)
   const byHmac = (secret) => new SignJWT(issuer.claims()).setProtectedHeader({ alg: "HS256", kid: rsa.kid }).sign(Buffer.from(secret));
   const cases = [
     [issuer.jwt({ exp: now() - 1 }), /expired/],
+    [issuer.jwt({ exp: 1 }), /expired \d+h[\dms]* ago/],
     [issuer.jwt({ exp: undefined }), /no expiry/],
     [rawJwt({ alg: "RS256" }, JSON.stringify(issuer.claims({ exp: `${now() + 600}` }))), /no expiry/],
     [issuer.jwt({ nbf: now() + 3600 }), /nbf is in the future/],
@@ -205,13 +206,13 @@ test("the CLI makes, shows, explains and deletes a role, from files as people sa
   for (const form of savedForms(readFileSync((await selfSigned()).cert, "utf8"))) {
     await cli.output(create("with-ca", `--issuer-ca-file ${fileWith(form)}`));
   }
-  for (const form of savedForms(`${jwt}\n`)) {
+  for (const form of [...savedForms(`${jwt}\n`), `"${jwt}"\n`]) {
     assert.equal(await cli.output(`workload explain saved ${fileWith(form)}`), `logs in as workload:saved:${SUBJECT}`);
   }
   await w.token("saved", `\ufeff${jwt}\r\n`);
-  await cli.fails("workload explain pod -", jwt, /refused: the JWT's iss/, 1);
+  await cli.fails("workload explain pod -", jwt, /refused: the JWT's iss.*the role's issuer is "http/, 1);
   await cli.fails(create("empty", `--jwks-file ${fileWith("")}`), "", /is empty/);
-  await cli.fails(create("saved", "--token-lifetime 2h"), "", /ROLE_EXISTS/);
+  await cli.fails(create("saved", "--token-lifetime 2h"), "", /--replace.*ROLE_EXISTS/);
   assert.match(await cli.output("workload get saved"), new RegExp(`claim +sub = ${SUBJECT}\n.*\n.*ci/\\*\ntokens last +1h`));
   assert.match(await cli.output("workload list"), /saved +no expiry +http:\S+ +keys.sign +ci\/\*/);
   await cli.output("workload delete saved");
