@@ -21,6 +21,11 @@ struct AuditVerifyOptions {
 v1::AuditCheckpointFile ReadCheckpointFile(const std::string& path) {
   v1::AuditCheckpointFile file;
   if (path.empty()) return file;
+  if (path != "-" && !std::filesystem::exists(path)) {
+    throw Failure(
+        "cannot read " + path +
+        ": No such file; if there has never been a checkpoint, make the first with --save alone");
+  }
   const std::string json = OrThrow(ReadTextFile(path));
   if (!google::protobuf::util::JsonStringToMessage(json, &file).ok() || !file.has_audit_log()) {
     throw Failure(path + " is not a checkpoint from `curvet audit verify --save`");
@@ -96,8 +101,12 @@ Exit VerifyLogs(const Context& context, const AuditVerifyOptions& options) {
   *report.mutable_signing_log() = VerifySigningLogs(context, options.signing, kept.signing_logs());
   report.set_valid(report.audit_log().problems().empty() && report.signing_log().valid());
   Print(context, report,
-        DescribeAuditLog(report.audit_log(), kept) + DescribeReport(report.signing_log()));
-  if (!report.valid()) return Exit::kDoesNotVerify;
+        DescribeAuditLog(report.audit_log(), kept) +
+            DescribeReport(report.signing_log(), options.signing));
+  if (!report.audit_log().problems().empty() || !report.signing_log().problems().empty()) {
+    return Exit::kDoesNotVerify;
+  }
+  if (!report.valid()) return Exit::kError;
 
   v1::AuditCheckpointFile reached;
   *reached.mutable_audit_log() = report.audit_log().checkpoint();

@@ -21,13 +21,23 @@ using LogSummaries = google::protobuf::RepeatedPtrField<v1::SigningLogSummary>;
 
 struct UsesOptions {
   std::string name, message_file, digest, signature, signature_file, token, since, until;
-  std::vector<std::string> replicas;
+  SigningLogOptions logs;
 };
 
-Command& AddReplicaOption(Command& command, std::vector<std::string>& replicas) {
-  return command.Repeated(
-      "--replica", replicas,
-      "Read this replica's signing log, in place of --server's; may be repeated");
+Command& AddLogOptions(Command& command, SigningLogOptions& options) {
+  return command
+      .Repeated("--replica", options.replicas,
+                "Read this replica's signing log, in place of --server's; may be repeated")
+      .Repeated("--gone", options.gone,
+                "The ID of a signing log that is known to be gone; may be repeated");
+}
+
+bool IsMissed(const v1::SigningLogSummary& log, const SigningLogOptions& options) {
+  return !log.seen() && std::ranges::count(ItemsOf(options.gone), log.log()) == 0;
+}
+
+bool MissesAny(const LogSummaries& logs, const SigningLogOptions& options) {
+  return std::ranges::any_of(logs, [&](auto& log) { return IsMissed(log, options); });
 }
 
 // Calls `ask` with each client, and with what should start a remark on its log.
@@ -54,18 +64,22 @@ void MergeSummaries(LogSummaries& all, const LogSummaries& more) {
   }
 }
 
-std::string DescribeLogs(const LogSummaries& logs) {
+std::string DescribeLogs(const LogSummaries& logs, const SigningLogOptions& options) {
   std::string text;
   for (const v1::SigningLogSummary& log : logs) {
-    absl::StrAppend(&text, log.seen() ? "saw" : "did NOT see", " signing log ", log.log(), " of ",
-                    log.replica(), ", begun ", FormatTime(log.start_time()));
+    absl::StrAppend(&text, log.seen() ? "saw" : "did NOT see", " signing log ", log.log());
+    if (!log.replica().empty())
+      absl::StrAppend(&text, " of ", log.replica(), ", begun ", FormatTime(log.start_time()));
     if (log.seen()) {
       absl::StrAppend(&text, ": ", log.entries(), log.entries() == 1 ? " entry\n" : " entries\n");
-    } else if (log.entries() != 0) {
-      absl::StrAppend(&text, ", but for copies of its entries: ", log.entries(), "\n");
-    } else {
-      text += "; name each replica with --replica\n";
+      continue;
     }
+    if (log.entries() != 0)
+      absl::StrAppend(&text, ", but for copies of its entries: ", log.entries());
+    text += IsMissed(log, options)
+                ? "; name its replica with --replica, or if you know why it is gone, give --gone " +
+                      log.log() + "\n"
+                : "; it is known to be gone\n";
   }
   return text;
 }
@@ -177,7 +191,7 @@ Exit ListUses(const Context& context, const UsesOptions& options) {
   v1::ListKeyUsesRequest request = UsesRequest(options);
   v1::ListKeyUsesResponse all;
   bool found = false;
-  AskEachReplica(context, options.replicas, [&](Client& client, const std::string& whose) {
+  AskEachReplica(context, options.logs.replicas, [&](Client& client, const std::string& whose) {
     do {
       const auto page = client.Call<v1::ListKeyUsesResponse>("KeyUseService/ListKeyUses", request);
       request.set_page_token(page.next_page_token());
@@ -190,9 +204,8 @@ Exit ListUses(const Context& context, const UsesOptions& options) {
       for (const std::string& spot : page.blind_spots()) all.add_blind_spots(whose + spot);
     } while (!request.page_token().empty());
   });
-  all.set_complete(all.blind_spots().empty() &&
-                   std::ranges::all_of(all.logs(), &v1::SigningLogSummary::seen));
-  std::string text = (found ? "\n" : "") + DescribeLogs(all.logs());
+  all.set_complete(all.blind_spots().empty() && !MissesAny(all.logs(), options.logs));
+  std::string text = (found ? "\n" : "") + DescribeLogs(all.logs(), options.logs);
   for (const std::string& spot : all.blind_spots()) text += spot + "\n";
   if (!found && !options.message_file.empty()) text += "a message must match byte for byte\n";
   if (!all.key_exists()) text += "no key has this name now\n";
@@ -209,7 +222,7 @@ Exit ListUses(const Context& context, const UsesOptions& options) {
 }  // namespace
 
 Command& SigningLogOptions::AddTo(Command& command) {
-  return AddReplicaOption(command, replicas)
+  return AddLogOptions(command, *this)
       .Flag("--archives-moved", archives_moved,
             "The signing log's oldest files were taken away on purpose");
 }
@@ -232,15 +245,16 @@ v1::SigningLogReport VerifySigningLogs(
     *all.mutable_checkpoints() = report.checkpoints();
     MergeSummaries(*all.mutable_logs(), report.logs());
   });
-  all.set_valid(all.problems().empty() && !all.logs().empty());
+  all.set_valid(all.problems().empty() && !all.logs().empty() && !MissesAny(all.logs(), options));
   return all;
 }
 
-std::string DescribeReport(const v1::SigningLogReport& report) {
-  std::string text = DescribeLogs(report.logs());
+std::string DescribeReport(const v1::SigningLogReport& report, const SigningLogOptions& options) {
+  std::string text = DescribeLogs(report.logs(), options);
   for (const std::string& note : report.notes()) text += "note: " + note + "\n";
   for (const std::string& problem : report.problems()) text += "problem: " + problem + "\n";
-  if (!report.valid()) return text + "the signing log is NOT valid\n";
+  if (!report.problems().empty()) return text + "the signing log is NOT valid\n";
+  if (!report.valid()) return text + "could NOT check the signing log: not all of it was seen\n";
   return text + (std::ranges::all_of(report.logs(), &v1::SigningLogSummary::seen)
                      ? "the signing log is valid\n"
                      : "the signing logs that were seen are valid\n");
@@ -249,7 +263,7 @@ std::string DescribeReport(const v1::SigningLogReport& report) {
 void AddKeyUsesCommand(Command& key) {
   auto options = std::make_shared<UsesOptions>();
   Command uses = key.Add("uses", "List a key's uses from the signing log, the oldest first");
-  AddReplicaOption(uses, options->replicas)
+  AddLogOptions(uses, options->logs)
       .Required("NAME", options->name, "The key's name; the key need not exist any more")
       .NotEmpty("--message-file", options->message_file,
                 "Only signatures of this file, or of these claims; it is not sent")
@@ -257,7 +271,8 @@ void AddKeyUsesCommand(Command& key) {
       .NotEmpty("--signature-file", options->signature_file,
                 "Only this signature, JWT, HMAC or ciphertext, in any usual encoding")
       .NotEmpty("--signature", options->signature, "The same, given as text")
-      .NotEmpty("--token", options->token, "Only uses by the token with this ID")
+      .NotEmpty("--token", options->token,
+                "Only uses by the token with this ID, or by all of workload:ROLE")
       .NotEmpty("--since", options->since, "From a time, a date or a while ago, such as 12h")
       .NotEmpty("--until", options->until, "Up to such a time")
       .Run([options](const Context& context) { return ListUses(context, *options); });

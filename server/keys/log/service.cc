@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/hex_or_base64.h"
 #include "base/log.h"
+#include "crypto/algorithms/algorithm.h"
 #include "crypto/algorithms/sha2.h"
 #include "crypto/algorithms/signature_forms.h"
 #include "curvet/v1/key_use.pb.h"
@@ -57,22 +58,60 @@ std::optional<std::string> TwinOnP256(std::string digest) {
   return carry == 0 ? std::optional(digest) : std::nullopt;
 }
 
+// What the lines of a token have, or those of all the tokens of a role.
+absl::StatusOr<std::string> ActorText(const std::string& actor) {
+  if (actor.starts_with("role-")) {
+    return InvalidField("actor", "is a role's ID; give workload:ROLE, with the role's name");
+  }
+  // Only a workload's subject is free text.
+  const size_t role_end =
+      actor.starts_with("workload:") ? actor.find(':', actor.find(':') + 1) : std::string::npos;
+  const std::string name = actor.substr(0, role_end);
+  if (name == "workload:" || std::ranges::any_of(actor, absl::ascii_iscntrl) ||
+      !std::ranges::all_of(name, absl::ascii_isgraph)) {
+    return InvalidField("actor",
+                        "is no token's ID: it lacks a role, or has a space, a line's end or "
+                        "another stray character");
+  }
+  const std::string_view subject = std::string_view(actor).substr(name.size());
+  if (!actor.starts_with("workload:") || !(subject.size() <= 1 || subject == ":*")) {
+    return R"("actor":)" + JsonString(actor) + ",";
+  }
+  std::string start = R"("actor":)" + JsonString(name + ":");
+  start.pop_back();  // the closing quote
+  return start;
+}
+
 // Tests a line's text, so that only those that pass are parsed. A quote within a name is escaped,
 // so no name can pass for a field.
 class UseFilter {
  public:
-  static absl::StatusOr<UseFilter> Of(const v1::ListKeyUsesRequest& request, const LogKeys& keys) {
+  static absl::StatusOr<UseFilter> Of(const v1::ListKeyUsesRequest& request, const LogKeys& keys,
+                                      const std::optional<rows::Key>& key) {
     UseFilter filter;
-    filter.names_ = R"(,"key":)" + JsonString(request.key()) + ",";
-    if (!request.actor().empty())
-      filter.names_.insert(0, R"("actor":)" + JsonString(request.actor()));
+    filter.key_ = R"(,"key":)" + JsonString(request.key()) + ",";
+    if (!request.actor().empty()) {
+      ASSIGN_OR_RETURN(filter.actor_, ActorText(request.actor()));
+    }
     ASSIGN_OR_RETURN(filter.start_, BoundOf(request.start_time(), "start_time"));
     if (request.has_end_time()) {
       ASSIGN_OR_RETURN(filter.end_, BoundOf(request.end_time(), "end_time"));
+      if (filter.end_ <= filter.start_) return InvalidField("end_time", "must be after start_time");
     }
     RETURN_IF_ERROR(filter.AddMessages(request, keys));
+    bool may_encrypt = true;
+    // An earlier key of the same name may have had any algorithm.
+    if (key && (filter.end_.empty() || filter.end_ > LogTime(key->create_time))) {
+      ASSIGN_OR_RETURN(const Algorithm* algorithm, FindAlgorithm(key->algorithm));
+      may_encrypt = algorithm->encryption_scheme() != nullptr;
+      if (!filter.messages_.empty() && algorithm->signature_scheme() == nullptr) {
+        return WrongPurpose(*algorithm,
+                            "signing, and only what is signed is recorded by its digest");
+      }
+    }
     if (request.signature().empty()) return filter;
-    ASSIGN_OR_RETURN(const auto forms, FormsOfSignature(request.signature(), "signature"));
+    ASSIGN_OR_RETURN(const auto forms,
+                     FormsOfSignature(request.signature(), may_encrypt, "signature"));
     for (const std::string& form : forms) {
       filter.hashes_.insert(absl::BytesToHexString(Sha2Of({form}, CURVET_SHA256_SIZE)));
     }
@@ -81,7 +120,8 @@ class UseFilter {
 
   bool Passes(std::string_view line) const {
     const std::string_view time = TimeOfLine(line);
-    return line.find(names_) != std::string_view::npos && time >= start_ &&
+    return line.find(key_) != std::string_view::npos &&
+           line.find(actor_) != std::string_view::npos && time >= start_ &&
            (end_.empty() || time < end_) && Has(line, R"("message_hmac":")", messages_) &&
            Has(line, R"(_sha256":")", hashes_);
   }
@@ -126,7 +166,7 @@ class UseFilter {
     return absl::OkStatus();
   }
 
-  std::string names_, start_, end_;
+  std::string key_, actor_, start_, end_;
   Values messages_, hashes_;
 };
 
@@ -197,7 +237,10 @@ class KeyUseService {
     RETURN_IF_ERROR(CheckLimit("key", request.key().size(), "name_bytes", limits_.name_bytes));
     RETURN_IF_ERROR(caller.CheckKeyAccess(request.key()));
     ASSIGN_OR_RETURN(const uint32_t page_size, Page::SizeOf(request, limits_.page_items));
-    ASSIGN_OR_RETURN(const UseFilter filter, UseFilter::Of(request, log_.keys()));
+    ASSIGN_OR_RETURN(
+        const std::optional<rows::Key> key,
+        store_.ReadValue([&](store::Transaction& tx) { return rows::FindKey(tx, request.key()); }));
+    ASSIGN_OR_RETURN(const UseFilter filter, UseFilter::Of(request, log_.keys(), key));
     ASSIGN_OR_RETURN(const KnownLogs known, ReadKnownLogs(store_));
     ASSIGN_OR_RETURN(LogWalk walk, LogWalk::Open(log_, known, request.page_token()));
 
@@ -221,9 +264,6 @@ class KeyUseService {
         own != known.end() && !WasKeptHere(store_.config(), own->second)) {
       response.add_blind_spots(own->second.replica + " has started with a copy of this log");
     }
-    ASSIGN_OR_RETURN(
-        const std::optional<rows::Key> key,
-        store_.ReadValue([&](store::Transaction& tx) { return rows::FindKey(tx, request.key()); }));
     response.set_key_exists(key.has_value());
     const std::string chained_since = ChainedSince(known, key);
     if (filter.start() <= chained_since) {
@@ -305,19 +345,22 @@ class KeyUseService {
     return log == log_.id() || !known.contains(log) || WasKeptHere(store_.config(), known.at(log));
   }
 
+  static bool WasRead(const WalkState& state, const std::string& log) {
+    return log == state.log || state.chains.contains(log);
+  }
+
   void FindCutEnds(LogWalk& walk, const KnownLogs& known, const Checkpoints& kept) const {
     const WalkState& state = walk.state();
     for (const auto& [log, checkpoint] : kept) {
-      const uint64_t end = log == state.log             ? state.end
-                           : state.chains.contains(log) ? state.chains.at(log).highest
-                                                        : 0;
+      if (!WasRead(state, log)) continue;
+      const uint64_t end = log == state.log ? state.end : state.chains.at(log).highest;
       if (end >= checkpoint.entry() || !ShouldBeHere(known, log)) continue;
       walk.AddProblem(absl::StrCat("log ", log, " was cut off: it has ", end,
                                    " entries, and the checkpoint has ", checkpoint.entry()));
     }
   }
 
-  v1::SigningLogReport ReportOn(LogWalk& walk, const KnownLogs& known, Checkpoints kept,
+  v1::SigningLogReport ReportOn(LogWalk& walk, KnownLogs known, Checkpoints kept,
                                 bool archives_moved) const {
     const WalkState& state = walk.state();
     v1::SigningLogReport report;
@@ -349,8 +392,15 @@ class KeyUseService {
       own.set_entry(state.end);
       own.set_mac(state.end_mac);
     }
-    for (const auto& [log, checkpoint] : kept) *report.add_checkpoints() = checkpoint;
-    AddSummaries(report, known, state);
+    for (const auto& [log, checkpoint] : kept) {
+      *report.add_checkpoints() = checkpoint;
+      if (WasRead(state, log) || !ShouldBeHere(known, log)) continue;
+      report.set_valid(false);
+      report.add_notes(absl::StrCat("the checkpoint has entry ", checkpoint.entry(), " of log ",
+                                    log, ", whose files are not here"));
+      known.try_emplace(log);
+    }
+    AddSummaries(report, std::move(known), state);
     return report;
   }
 

@@ -37,7 +37,7 @@ test("verify names an entry that was edited, removed, copied or moved, and a log
     for (const form of savedForms(readFileSync(checkpoint, "utf8"))) await verify(server, `--checkpoint ${fileWith(form)}`);
     await cli.fails(`audit verify --save ${checkpoint}`, "", /exists/);
     await cli.fails(`audit verify --checkpoint ${fileWith("{}")}`, "", /is not a checkpoint/);
-    await cli.fails(`audit verify --checkpoint ${newFile()}`, "", /No such file/);
+    await cli.fails(`audit verify --checkpoint ${newFile()}`, "", /No such file.*make the first with --save alone/);
   });
   const kept = readFileSync(checkpoint, "utf8");
   const [c, last] = [numberOf(site, "subject = 'c'"), numberOf(site, "TRUE")];
@@ -83,6 +83,44 @@ test("one checkpoint file serves the signing log too", async () => {
   });
   files.forEach((path, i) => writeFileSync(path, earlier[i]));
   await serving(site, (server) => fails(server, /entries, valid.*signing log is NOT valid/s, `--checkpoint ${checkpoint}`));
+});
+
+test("a signing log that was not seen does not pass, until it is named as gone", async () => {
+  const site = newSite();
+  const checkpoint = newFile();
+  await serving(site, async (server) => {
+    await succeeds(createKey(server, "key"));
+    await succeeds(sign(server, "key"));
+    await verify(server, `--save ${checkpoint}`);
+  });
+  const kept = readFileSync(checkpoint, "utf8");
+  const [{ log }] = JSON.parse(kept).signingLogs;
+  const flags = `--checkpoint ${checkpoint} --save ${checkpoint}`;
+  const unseen = new RegExp(`did NOT see signing log ${log}.*--gone ${log}\\n[^]*could NOT check`);
+  for (const name of ["signing.log", "signing.chain"]) rmSync(site.path(name));
+  await serving(site, async (server) => {
+    const cli = cliFor(server);
+    for (const more of [flags, `--save ${newFile()}`, "--gone 00000000"]) await cli.fails(`audit verify ${more}`, "", unseen);
+    await cli.fails("--json audit verify", "", /^\{\s*"valid": ?false/);
+    assert.equal(readFileSync(checkpoint, "utf8"), kept);
+    assert.match(await verify(server, `${flags} --gone 00000000 --gone ${log}`), /known to be gone[^]*that were seen are valid/);
+    assert.equal(JSON.parse(readFileSync(checkpoint, "utf8")).signingLogs.length, 2);
+    assert.match(await cli.output("key uses key"), /\nincomplete/);
+    assert.match(await cli.output(`key uses key --gone ${log}`), /known to be gone[^]*\nno such use$/);
+  });
+  // The checkpoint still knows of a log that the database has forgotten.
+  site.edit(`DELETE FROM service_keys WHERE purpose = 'signing-log-replicas' AND version = ${parseInt(log, 16)}`);
+  await serving(site, (server) => cliFor(server).fails(`audit verify ${flags}`, "", unseen));
+});
+
+test("a log whose end was cut stops the next start, and fails after start-epoch", { skip: postgres && "a replica serves" }, async () => {
+  const site = newSite();
+  await serving(site, (server) => succeeds(createKey(server, "key")));
+  site.edit(`DELETE FROM audit WHERE sequence = ${numberOf(site, "TRUE")}`);
+  await assert.rejects(site.start(), /older than/);
+  await site.does("start-epoch");
+  const server = await site.start();
+  await fails(server, /audit log: \d+ entries, NOT VALID/).finally(() => server.stop());
 });
 
 test("erasure and retention leave the chain valid, and neither covers up an edit", async () => {

@@ -51,10 +51,12 @@ async function started(flags, site = newSite()) {
 
 /** Five entries in each of `count` more files. */
 async function fillArchives(site, server, count) {
+  // An archive has two files while it is compressed.
+  const made = () => new Set(archivesOf(site).map((name) => name.split(".log")[0])).size;
   for (let i = 0; i < count; i++) {
-    const before = archivesOf(site).length;
+    const before = made();
     await signMany(server, 5);
-    await until(() => archivesOf(site).length > before && existsSync(site.path("signing.log")));
+    await until(() => made() > before && existsSync(site.path("signing.log")));
   }
 }
 
@@ -113,7 +115,9 @@ test("a checkpoint shows an end that was cut off with the server's own record, o
   await startWith(lines.map(stripped));
   await isFound(server, /no earlier release wrote it/);
   await startWith([]);
-  await isFound(server, /it has 0 entries/, { checkpoints });
+  const { valid, problems, notes } = await verify(server, { checkpoints });
+  assert.deepEqual([valid, problems], [false, []]);
+  assert.match(notes[0], /the checkpoint has entry 6 of log \w+, whose files are not here/);
   assert.equal((await usesOf(server)).complete, false);
   await server.stop();
 });

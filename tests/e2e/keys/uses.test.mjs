@@ -135,6 +135,51 @@ test("what the CLI and Vault's API write is found, and other text is refused", a
   await cli.fails(`key uses files --token ${server.adminToken}`, "", /takes a token's ID/);
 });
 
+test("a raw signature is found with a line's end after it, and what is no signature is refused", async () => {
+  for (const algorithm of ["ecdsa-p256-sha256", "rsa-2048", "ed25519", "curve9767-schnorr", "bls12-381-minpk-aug", "bls12-381-minsig-aug"]) {
+    const key = await create(`raw/${algorithm}`, algorithm);
+    // Enough for each usual length of DER.
+    for (let i = 0; i < 12; i++) {
+      const made = await signWith({ key, message: base64(`${i}`) });
+      for (const end of ["\n", "\r\n"]) {
+        const signature = base64(Buffer.concat([made, Buffer.from(end)]));
+        assert.deepEqual(hashesIn(await list({ key, signature })), hashesOf(made));
+      }
+    }
+  }
+  const key = "raw/ecdsa-p256-sha256";
+  const der = Buffer.concat([Buffer.from("30440220", "hex"), hash("sha256", "r"), Buffer.from("0220", "hex"), hash("sha256", "s")]);
+  for (const [form, cause] of [
+    [base64(der).slice(0, -8), /its 66 bytes are a part of one/],
+    [base64(der.subarray(0, 64)), /its 64 bytes are a part of one/],
+    [`vault:v1:${base64(der.subarray(0, 60))}`, /its 60 bytes/],
+    [base64(base64(der)), /encoded twice/],
+    ["# Notes\n\nA café’s menu, which nobody has signed.\n", /is not a signature/],
+  ]) {
+    await cli.fails(`key uses ${key} --signature-file ${fileWith(form)}`, "", cause);
+  }
+});
+
+test("a filter that cannot match does not give `no such use`", async () => {
+  const key = await create("filters", "ecdsa-p256-sha256");
+  for (const [flags, cause] of [
+    ["--token admin\r", /is no token's ID/],
+    ["--token \ufeffadmin", /is no token's ID/],
+    ["--token workload:", /is no token's ID/],
+    ["--token role-3dfc", /give workload:ROLE/],
+    ["--since 1h --until 2h", /must be after/],
+  ]) {
+    await cli.fails(`key uses ${key} ${flags}`, "", cause);
+  }
+  // PKCS #11 can have one signed, so it is looked for.
+  assert.match(await cli.output(`key uses ${key} --digest ${hex(hash("sha1", "whole"))}`), /only by its SHA-256\nincomplete/);
+  for (const algorithm of ["hmac-sha256", "aes256-gcm"]) {
+    const line = `${await create(algorithm)} --message-file ${fileWith("input")}`;
+    await cli.fails(`key uses ${line}`, "", /only what is signed is recorded/);
+    assert.deepEqual((await uses(`${line} --until 1h`)).uses, []);
+  }
+});
+
 test("a plaintext and an HMAC's input leave no digest, and a message none that can be guessed", async (t) => {
   const own = await startServer();
   t.after(() => own.stop());
@@ -192,6 +237,9 @@ test("a replica says that it has not seen another's log, and the CLI asks both",
   for (let i = 0; i < 2; i++) await succeeds(sign(two, "key"));
   const line = `key uses key --token-file ${fileWith(one.adminToken)}`;
   assert.match(await cliFor(one).output(line), /did NOT see signing log[^]*incomplete: no such use is in what was seen/);
+  const verify = `audit verify --token-file ${fileWith(one.adminToken)}`;
+  await cliFor(one).fails(verify, "", /could NOT check/);
+  await cliFor(one).output(`${verify} --replica ${one.grpc} --replica ${two.grpc}`);
   const both = JSON.parse(await cliFor(one).output(`${line} --json --replica ${one.grpc} --replica ${two.grpc}`));
   assert.deepEqual([both.uses.length, both.complete, both.logs.map(({ seen }) => seen)], [2, true, [true, true]]);
   const { nextPageToken: pageToken } = await succeeds(two.call("KeyUseService/ListKeyUses", { key: "key", pageSize: 1 }));

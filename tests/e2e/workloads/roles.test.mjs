@@ -124,6 +124,10 @@ test("many logins store nothing, add few entries, and each signature still names
   await succeeds(w.signWith(await w.token("many", issuer.jwt({ sub: `${SUBJECT}-"last"` }))));
   const log = readFileSync(join(site.dataDir, "signing.log"), "utf8");
   assert.ok(log.includes(JSON.stringify(`workload:many:${SUBJECT}-"last"`)));
+  const { key } = JSON.parse(log.trim().split("\n").at(-1));
+  const usesBy = async (actor) => (await call("KeyUseService/ListKeyUses", { key, actor })).uses.length;
+  const actors = ["workload:many", "workload:many:*", `workload:many:${SUBJECT}-"last"`, "workload:man", `workload:many:${SUBJECT}`];
+  assert.deepEqual(await Promise.all(actors.map(usesBy)), [1, 1, 1, 0, 0]);
 
   await Promise.all(Array.from({ length: 150 }, () => w.isRefused("many", "not a JWT")));
   assert.ok(server.log().match(/refused a workload's login/g).length <= 120);
