@@ -78,6 +78,7 @@ class AuditService {
                                                         const v1::ListRefusalsRequest& request) {
     ASSIGN_OR_RETURN(const Page page, Page::Of(request, limits_.page_items));
     ASSIGN_OR_RETURN(const int64_t after, AuditPosition(page, request.after_sequence()));
+    if (!request.key().empty()) RETURN_IF_ERROR(caller.CheckKeyAccess(request.key()));
     const AuditQuery query{after, request.token_id(), kRefusalAction, request.key()};
     ASSIGN_OR_RETURN(const AuditPage found, ReadAuditLog(store_, caller, query, {}, page.size));
     v1::ListRefusalsResponse response;

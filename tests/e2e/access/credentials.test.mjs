@@ -58,8 +58,8 @@ const server = await startServer({
 });
 after(() => server.stop());
 
-/** The reason of a batch's failed item, or else OK. */
-const outcomeOf = (body) => /KEY_NOT_[A-Z]+D/.exec(body.toString("latin1"))?.[0] ?? "OK";
+/** The reason of a batch's failed item, or else OK. The reasons in a list of refusals are those of other calls. */
+const outcomeOf = ({ name }, body) => (!name.endsWith("/ListRefusals") && /KEY_NOT_[A-Z]+D/.exec(body.toString("latin1"))?.[0]) || "OK";
 
 async function post(method, type, body, headers, address = server.http) {
   const url = `http://${address}/curvet.v1.${method.name}`;
@@ -69,7 +69,7 @@ async function post(method, type, body, headers, address = server.http) {
 
 const connect = (type, bodyOf, address) => async (method, headers) => {
   const { ok, body } = await post(method, type, bodyOf(method), headers, address);
-  return ok ? outcomeOf(body) : reasonOf(JSON.parse(body));
+  return ok ? outcomeOf(method, body) : reasonOf(JSON.parse(body));
 };
 
 async function grpcWeb(method, headers) {
@@ -77,7 +77,7 @@ async function grpcWeb(method, headers) {
   const details =
     reply.headers.get("grpc-status-details-bin") ??
     /grpc-status-details-bin: ?(\S+)/.exec(reply.body.toString("latin1"))?.[1];
-  return details ? grpcReason(details) : outcomeOf(reply.body);
+  return details ? grpcReason(details) : outcomeOf(method, reply.body);
 }
 
 async function grpc(method, headers) {
@@ -87,7 +87,7 @@ async function grpc(method, headers) {
   stream.end(frame(method.binary));
   const { code, reason, body } = await Promise.race([first, result]);
   session.destroy();
-  return code === 0 ? outcomeOf(body) : reason;
+  return code === 0 ? outcomeOf(method, body) : reason;
 }
 
 const protocols = {
