@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "curvet/v1/admin.pb.h"
+#include "grants.h"
 #include "io.h"
 #include "listing.h"
 #include "rights.h"
@@ -34,19 +35,12 @@ Exit Create(const Context& context, const TokenOptions& options) {
   return Exit::kOk;
 }
 
-std::string TokenStateOf(const v1::Token& token) {
-  if (token.has_revoke_time()) return "revoked " + FormatTime(token.revoke_time());
-  if (token.held()) return "held";
-  return token.has_expire_time() ? "until " + FormatTime(token.expire_time()) : "no expiry";
-}
-
 std::string TokenTable(const google::protobuf::RepeatedPtrField<v1::Token>& tokens) {
-  const auto pattern = [](std::string* out, const std::string& prefix) { *out += prefix + "*"; };
   std::vector<std::vector<std::string>> rows = {
       {"ID", "STATE", "ACTIONS", "KEYS", "DESCRIPTION", "MAKER"}};
   for (const v1::Token& token : tokens) {
-    rows.push_back({token.id(), TokenStateOf(token), absl::StrJoin(token.actions(), ","),
-                    absl::StrJoin(token.key_prefixes(), ",", pattern), token.description(),
+    rows.push_back({token.id(), GrantStateOf(token), absl::StrJoin(token.actions(), ","),
+                    absl::StrJoin(Starred(token.key_prefixes()), ","), token.description(),
                     token.maker()});
   }
   return Table(rows);
@@ -60,7 +54,7 @@ Exit ListTokens(const Context& context) {
 }
 
 std::string DescribeToken(const v1::RevokeTokenResponse& response) {
-  std::string text = TokenStateOf(response.token()) + "\n";
+  std::string text = GrantStateOf(response.token()) + "\n";
   if (response.revoked_descendant_count() > 0) {
     absl::StrAppend(&text, "descendants revoked with it: ", response.revoked_descendant_count(),
                     "\n", TokenTable(response.revoked_descendants()));

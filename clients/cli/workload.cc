@@ -2,6 +2,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "curvet/v1/workload.pb.h"
+#include "grants.h"
 #include "listing.h"
 #include "rights.h"
 #include "times.h"
@@ -40,23 +41,11 @@ void BindClaim(v1::RoleSpec& spec, const std::string& binding, bool is_prefix) {
   *(is_prefix ? claim.add_prefixes() : claim.add_values()) = binding.substr(equals + 1);
 }
 
-std::string RoleStateOf(const v1::Role& role) {
-  if (role.has_revoke_time()) return "revoked " + FormatTime(role.revoke_time());
-  if (role.held()) return "held";
-  return role.has_expire_time() ? "until " + FormatTime(role.expire_time()) : "no expiry";
-}
-
-std::vector<std::string> Starred(const google::protobuf::RepeatedPtrField<std::string>& prefixes) {
-  std::vector<std::string> patterns;
-  for (const std::string& prefix : prefixes) patterns.push_back(prefix + "*");
-  return patterns;
-}
-
 std::string DescribeRole(const v1::Role& role, const std::string& issuer_problem) {
   const v1::RoleSpec& spec = role.spec();
   std::vector<std::vector<std::string>> rows = {
       {"name", role.name()},
-      {"state", RoleStateOf(role)},
+      {"state", GrantStateOf(role)},
       {"issuer", spec.issuer()},
       {"its keys", !spec.jwks().empty()     ? "given"
                    : issuer_problem.empty() ? "by discovery"
@@ -121,7 +110,7 @@ Exit ListRoles(const Context& context) {
       AllPages<v1::ListRolesResponse>(context, "WorkloadService/ListRoles", v1::ListRolesRequest());
   std::vector<std::vector<std::string>> rows = {{"NAME", "STATE", "ISSUER", "ACTIONS", "KEYS"}};
   for (const v1::Role& role : all.roles()) {
-    rows.push_back({role.name(), RoleStateOf(role), role.spec().issuer(),
+    rows.push_back({role.name(), GrantStateOf(role), role.spec().issuer(),
                     absl::StrJoin(role.spec().actions(), ","),
                     absl::StrJoin(Starred(role.spec().key_prefixes()), ",")});
   }

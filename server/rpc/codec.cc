@@ -13,6 +13,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/ascii.h"
 #include "base/errors.h"
+#include "base/json_depth.h"
 #include "base/text.h"
 #include "rpc/json_printer.h"
 
@@ -125,19 +126,6 @@ bool JsonToBinary(std::string& binary, const pb::Descriptor& type, std::string_v
                                       "type.googleapis.com/" + std::string(type.full_name()),
                                       {json.data(), json.size()}, &binary)
       .ok();
-}
-
-uint64_t JsonDepth(std::string_view json) {
-  int64_t depth = 0, deepest = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < json.size(); i++) {
-    char c = json[i];
-    if (c == '"') in_string = !in_string;
-    if (in_string && c == '\\') i++;
-    if (!in_string && (c == '{' || c == '[')) deepest = std::max(deepest, ++depth);
-    if (!in_string && (c == '}' || c == ']')) depth--;
-  }
-  return deepest;
 }
 
 absl::Status UnknownJsonField(const pb::Descriptor& type, const std::string& name) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "base/json_depth.h"
 #include "crypto/formats/json_keys.h"
 
 namespace curvet::jose {
@@ -32,24 +33,11 @@ constexpr JwsAlgorithm kJwsAlgorithms[] = {
     {"ES256", KeyType::kP256, "SHA256"},      {"ES384", KeyType::kP384, "SHA384"},
     {"EdDSA", KeyType::kEd25519, nullptr},    {"Ed25519", KeyType::kEd25519, nullptr}};
 
-constexpr int kDeepest = 16;
+constexpr uint64_t kDeepest = 16;
 constexpr size_t kLongestExcerpt = 300;
 constexpr size_t kMostKeys = 100;
 constexpr int kMostTries = 8;  // for a JWT or keys without a `kid`
 constexpr int kFewestRsaBits = 2048;
-
-// The parser's own callback would take quadratic time over a long list of objects.
-bool IsShallow(std::string_view json) {
-  int depth = 0;
-  bool quoted = false;
-  for (size_t at = 0; at < json.size() && depth <= kDeepest; at++) {
-    const char c = json[at];
-    if (quoted && c == '\\') at++;
-    if (c == '"') quoted = !quoted;
-    if (!quoted) depth += (c == '{' || c == '[') - (c == '}' || c == ']');
-  }
-  return depth <= kDeepest;
-}
 
 // JWS puts r and s side by side, and OpenSSL takes DER. Empty if the size is wrong.
 std::string EcdsaDer(std::string_view signature, size_t half) {
@@ -81,8 +69,9 @@ bool Verifies(EVP_PKEY& key, const Jwt& jwt) {
 }  // namespace
 
 Json ParseObject(std::string_view text) {
-  // The parser would take a NUL for the end.
-  if (text.find('\0') != std::string_view::npos || !IsShallow(text)) return nullptr;
+  // The parser would take a NUL for the end. Its own callback could bound the depth, but takes
+  // quadratic time over a long list of objects.
+  if (text.find('\0') != std::string_view::npos || JsonDepth(text) > kDeepest) return nullptr;
   Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!value.is_object()) return nullptr;
   return value;
